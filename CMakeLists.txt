@@ -1,0 +1,16 @@
+# Builds every lesson in one tree. Each lesson also builds alone, from its own folder.
+cmake_minimum_required(VERSION 3.26)
+project(extlab LANGUAGES CXX)
+
+option(EXTLAB_TESTS "Build the C++ tests, which need GoogleTest" OFF)
+
+add_subdirectory(lessons/01_python)
+
+# What the launcher builds before a command: everything but the tests.
+add_custom_target(lessons)
+
+if(NOT SKBUILD)
+  # Stands in for the command that an installation brings, as in `./extlab run extlab check`.
+  file(GENERATE OUTPUT bin/extlab CONTENT "#!/bin/sh\nexec python -P -m extlab \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endif()

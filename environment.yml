@@ -1,0 +1,38 @@
+# Everything that the lessons need on a CPU, the compiler included. `./extlab` installs it.
+name: extlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - pytorch-cpu=2.14
+  - numpy
+  # Build
+  - cxx-compiler
+  - cmake>=3.26
+  - ninja
+  - ccache
+  - pybind11
+  - scikit-build-core>=0.10
+  - setuptools
+  - pip
+  # The command line
+  - rich
+  - matplotlib-base
+  - charset-normalizer
+  - filelock
+  # Tests
+  - pytest>=8
+  - pytest-xdist
+  - hypothesis
+  - gtest
+  - mypy
+  # The site
+  - sphinx>=8
+  - myst-parser
+  - furo
+  - breathe
+  - doxygen
+  - sphinx-design
+  - sphinx-copybutton
+  - sphinx-argparse

@@ -1,0 +1,1 @@
+"""relu and the LLTM in Python."""

@@ -1,0 +1,74 @@
+"""Bringing a checkout's build tree up to date."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from extlab.errors import UserError
+
+# Compiling a file that includes ATen takes up to this much memory.
+BYTES_PER_JOB = 2 << 30
+
+
+class BuildError(UserError):
+    """A step of the build failed. ``log`` holds what it printed."""
+
+    def __init__(self, log: Path) -> None:
+        super().__init__(f"the build failed; its output is in {log}")
+        self.log = log
+
+
+def count_jobs() -> int:
+    """``MAX_JOBS``, or one compiler for each core as far as the memory goes."""
+    if os.environ.get("MAX_JOBS", "").isdigit():
+        return max(1, int(os.environ["MAX_JOBS"]))
+    jobs = os.cpu_count() or 1
+    if hasattr(os, "sysconf"):
+        jobs = min(jobs, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // BYTES_PER_JOB)
+    return max(1, jobs)
+
+
+def _cmake(tree: Path, *arguments: str | Path, **variables: str) -> None:
+    """Run CMake, copying its output to stderr and to the log."""
+    log = tree / "build.log"
+    with (
+        log.open("w", encoding="utf-8") as file,
+        subprocess.Popen(
+            ["cmake", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            env=os.environ | variables,
+        ) as process,
+    ):
+        for line in process.stdout or ():
+            file.write(line)
+            if not line.startswith(("ninja: no work to do", "-- Install", "-- Up-to-date")):
+                sys.stderr.write(line)
+    if process.returncode != 0:
+        raise BuildError(log)
+
+
+def configure(root: Path, tree: Path, preset: str) -> None:
+    """Configure afresh, unless that has been done for this checkout and this environment."""
+    tree.mkdir(parents=True, exist_ok=True)
+    stamp, wanted = tree / "configured-for", f"{root}\n{sys.prefix}\n"
+    with FileLock(tree / "lock"):
+        if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
+            return
+        _cmake(tree, "--fresh", "--preset", preset, "-S", root, "-B", tree)
+        stamp.write_text(wanted, encoding="utf-8")
+
+
+def compile_targets(tree: Path, *targets: str) -> None:
+    """Rebuild what changed, and lay the lessons out in ``tree/site`` for Python to import."""
+    with FileLock(tree / "lock"):
+        _cmake(tree, "--build", tree, "--parallel", str(count_jobs()), "--target", *targets)
+        # Links, so that tracebacks and editors lead to the lesson's own files.
+        install = ("--install", tree, "--component", "python", "--prefix", tree / "site")
+        _cmake(tree, *install, CMAKE_INSTALL_MODE="ABS_SYMLINK_OR_COPY")

@@ -1,0 +1,53 @@
+"""The ``extlab`` command. Each subcommand is one module of :mod:`extlab.commands`."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from extlab import __version__
+from extlab.errors import UserError
+
+COMMANDS = [
+    "test",
+    "run",
+]
+
+
+def make_parser() -> argparse.ArgumentParser:
+    """Build the parser of every subcommand."""
+    parser = argparse.ArgumentParser(
+        prog="extlab",
+        description="Learn to write PyTorch C++ and CUDA extensions, and check your own.",
+        epilog="In a checkout, ./extlab --cuda COMMAND or ./extlab --cpu COMMAND picks the "
+        "environment; the default is CUDA where an NVIDIA driver is present.",
+    )
+    parser.add_argument("--version", action="version", version=f"extlab {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = importlib.import_module(f"extlab.commands.{name}")
+        summary = (module.__doc__ or "").partition("\n")[0]
+        subparser = subparsers.add_parser(name, help=summary, description=module.__doc__)
+        module.add_arguments(subparser)
+        subparser.set_defaults(handler=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand and return its exit status."""
+    parser = make_parser()
+    words = list(sys.argv[1:] if argv is None else argv)
+    # argparse cannot collect a remainder that starts with an option, as in `test -k relu`.
+    if words[:1] == ["test"] and words[1:2] not in (["-h"], ["--help"]):
+        args = parser.parse_args(["test"])
+        args.arguments = words[1:]
+    else:
+        args = parser.parse_args(words or ["--help"])
+    try:
+        return int(args.handler(args))
+    except UserError as error:
+        print(f"extlab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("extlab: interrupted", file=sys.stderr)
+        return 130
