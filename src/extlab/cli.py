@@ -10,6 +10,7 @@ from extlab.errors import UserError
 
 COMMANDS = [
     "test",
+    "bench",
     "run",
 ]
 

@@ -1,0 +1,46 @@
+"""Measures one case: check, then time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+
+from extlab.bench.cases import Case, Settings
+from extlab.bench.contenders import Contender
+from extlab.bench.problem import Problem
+from extlab.bench.results import Comparison, Failure, Role
+from extlab.bench.timing import Entry, interleave
+from extlab.bench.verify import Verifier
+from extlab.bench.yardsticks import arithmetic, yardsticks
+
+
+@contextmanager
+def recording_failure(comparison: Comparison, name: str, role: Role) -> Iterator[None]:
+    """Let one contender fail, as torch.compile does without a compiler, and the rest go on."""
+    try:
+        yield
+    except Exception as error:
+        first_line = str(error).strip().partition("\n")[0]
+        comparison.failures.append(Failure(name, role, f"{type(error).__name__}: {first_line}"))
+
+
+def compare(case: Case, settings: Settings, field: Sequence[Contender]) -> Comparison:
+    """Time the contenders that agree with the oracle, and record why the others were left out."""
+    comparison = Comparison(case)
+    verifier, problem = Verifier(case, settings), Problem.make(case, settings)
+    work = None if case.operator == "relu" else arithmetic(case)
+    entries = []
+    for contender in field:
+        with recording_failure(comparison, contender.name, contender.role):
+            error = verifier.check(contender.operator)
+            call = problem.bind(contender.operator)
+            entries.append(Entry(contender.name, contender.role, call, work, error))
+    del verifier
+    others = yardsticks(case, problem, settings)
+    with torch.inference_mode(case.mode == "inference"):
+        for entry in others:
+            with recording_failure(comparison, entry.name, entry.role):
+                entry.call()
+                entries.append(entry)
+        comparison.timings = interleave(entries, settings)
+    return comparison

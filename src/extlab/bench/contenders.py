@@ -1,0 +1,89 @@
+"""The implementations that compute a case's result."""
+
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+import torch
+from torch import Tensor
+
+from extlab import oracle
+from extlab.bench.cases import Case
+from extlab.bench.problem import Operator
+from extlab.bench.results import Role
+from extlab.lessons import LESSONS
+
+
+@dataclass(frozen=True)
+class Contender:
+    """An operator that is checked against the oracle, then timed."""
+
+    name: str
+    role: Role
+    operator: Operator
+
+
+def loop(
+    cell: Operator, input: Tensor, weights: Tensor, bias: Tensor, h: Tensor, c: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """A sequence from any cell, by a Python loop."""
+    outputs = []
+    for step in input.unbind():  # With input[t], each step's backward would fill a whole (T, B, I).
+        h, c = cell(step, weights, bias, h, c)
+        outputs.append(h)
+    return torch.stack(outputs), h, c
+
+
+def runs_on(package: ModuleType, device: str) -> bool:
+    """Whether a lesson has kernels for the device. The emulator does not count: it is not timed."""
+    if device == "cpu":
+        return package.__name__ != "lltm_cuda"
+    if hasattr(package, "build_info"):
+        return package.build_info()["cuda"] is not None
+    return package.__name__ == "lltm_python"
+
+
+def lessons(operator: str, device: str) -> list[Contender]:
+    """The built lessons that offer this operator on this device, in order."""
+    packages = [lesson.load() for lesson in LESSONS if lesson.is_built()]
+    return [
+        Contender(package.__name__, "lesson", getattr(package, operator))
+        for package in packages
+        if hasattr(package, operator) and runs_on(package, device)
+    ]
+
+
+def compiled(operator: str) -> Contender:
+    """The baseline under torch.compile, specialised to the sizes of its first call."""
+    torch.compiler.reset()  # Otherwise the ninth size meets the limit on recompilation.
+    if operator == "lltm":  # Compiling the whole loop would unroll it.
+        cell = torch.compile(oracle.lltm_cell, fullgraph=True, dynamic=False)
+        return Contender("loop over compiled cell", "peer", partial(loop, cell))
+    function = torch.compile(getattr(oracle, operator), fullgraph=True, dynamic=False)
+    return Contender("torch.compile", "peer", function)
+
+
+def contenders(case: Case, device: str, use_compile: bool) -> list[Contender]:
+    """The baseline first, then its peers and the lessons."""
+    field = [Contender("eager PyTorch", "baseline", getattr(oracle, case.operator))]
+    if case.workload == "scaling":
+        return field + lessons(case.operator, device)[-1:]
+    if use_compile:
+        field.append(compiled(case.operator))
+    has_port = device == "cpu" and find_spec("lltm_cpp") and find_spec("lltm_cpp.aten_port")
+    if has_port and case.operator != "relu":
+        port = import_module("lltm_cpp.aten_port").lltm_cell
+        if case.operator == "lltm":
+            field.append(Contender("loop over ATen port", "peer", partial(loop, port)))
+        else:
+            field.append(Contender("ATen port", "peer", port))
+    if case.operator == "lltm":
+        # Lessons 02 and 03 offer only the cell: their rung is the same loop over it.
+        whole = {lesson.name: lesson for lesson in lessons("lltm", device)}
+        for cell in lessons("lltm_cell", device):
+            looped = Contender(f"loop over {cell.name}", "lesson", partial(loop, cell.operator))
+            field.append(whole.get(cell.name, looped))
+        return field
+    return field + lessons(case.operator, device)

@@ -1,0 +1,89 @@
+"""One run of the benchmark, from its cases to its files."""
+
+import tempfile
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import torch
+from rich.console import Console
+
+from extlab.bench import chart, machine, memory, results, tables
+from extlab.bench.bandwidth import compare_with_copy
+from extlab.bench.cases import Case, Settings
+from extlab.bench.compare import compare, recording_failure
+from extlab.bench.contenders import Contender, contenders, lessons
+from extlab.bench.results import Comparison, Results
+from extlab.errors import UserError
+
+
+def measure(case: Case, settings: Settings, use_compile: bool, only: Sequence[str]) -> Comparison:
+    """Measure one case. ``only`` names the lessons to keep; empty keeps all."""
+
+    def chosen(field: list[Contender]) -> list[Contender]:
+        return [c for c in field if not only or c.role != "lesson" or c.name.split()[-1] in only]
+
+    if case.workload == "bandwidth":
+        relus, cells = (
+            [c for c in chosen(lessons(operator, settings.device)) if c.name != "lltm_python"]
+            for operator in ("relu", "lltm_cell")
+        )
+        relus.insert(0, Contender("PyTorch", "peer", torch.relu))
+        return compare_with_copy(case, settings, relus, cells)
+
+    comparison = compare(case, settings, chosen(contenders(case, settings.device, use_compile)))
+    if case.workload == "scaling":
+        B, _, S = case.shape
+        comparison.output_bytes = case.sizes["T"] * B * S * getattr(torch, settings.dtype).itemsize
+        for timing in comparison.timings:
+            with recording_failure(comparison, f"{timing.name} (memory)", timing.role):
+                timing.peak_bytes = memory.added_peak(timing.name, case, settings)
+    return comparison
+
+
+def prepare(folder: Path) -> None:
+    """Find out now, not after minutes of timing, whether the results can be saved."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise UserError(f"cannot write results into {folder}: {error.strerror}") from None
+
+
+def run(
+    cases: Sequence[Case],
+    settings: Settings,
+    *,
+    use_compile: bool,
+    only: Sequence[str],
+    command: str,
+    folder: Path,
+) -> Results:
+    """Print each case as it finishes. Whatever has finished is saved, even after Ctrl-C."""
+    prepare(folder)
+    torch.set_num_threads(settings.threads)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    record = Results(command, now, machine.describe(settings.device), machine.versions(), settings)
+    console = Console(markup=False, highlight=False)
+    console.print(tables.conditions(record), soft_wrap=True)
+    try:
+        for number, case in enumerate(cases, 1):
+            # No spinner: its thread would compete with the calls being timed.
+            console.print(f"\n[{number}/{len(cases)}] {case}", style="bold")
+            try:
+                comparison = measure(case, settings, use_compile, only)
+            except RuntimeError as error:
+                if not isinstance(error, torch.OutOfMemoryError) and "allocate" not in str(error):
+                    raise
+                raise UserError(f"there is not enough memory for {case}") from None
+            record.comparisons.append(comparison)
+            tables.show(console, comparison)
+    finally:
+        if record.comparisons:
+            path = results.write(record, folder)
+            console.print(f"\nResults: {path}", soft_wrap=True)
+            if any(comparison.timings for comparison in record.comparisons):
+                picture = path.with_suffix(".png")
+                chart.save(record.comparisons, picture, tables.conditions(record))
+                console.print(f"Chart:   {picture}", soft_wrap=True)
+    return record

@@ -1,0 +1,68 @@
+"""Results as text, for the terminal and for the site."""
+
+from collections.abc import Callable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from extlab.bench.results import Comparison, Results, Timing
+
+
+def duration(seconds: float) -> str:
+    """Three digits and a unit."""
+    for unit, scale in (("µs", 1e6), ("ms", 1e3)):
+        if seconds * scale < 999.5:
+            return f"{seconds * scale:.3g} {unit}"
+    return f"{seconds:.3g} s"
+
+
+def conditions(results: Results) -> str:
+    """The machine and the settings in one line."""
+    machine, settings = results.machine, results.settings
+    threads = f"{settings.threads} thread{'' if settings.threads == 1 else 's'}"
+    where = machine.get("gpu") or f"{machine['processor']} ({machine['vectors']}), {threads}"
+    return f"{where}, {settings.dtype}, PyTorch {results.versions['torch']}"
+
+
+def grid(comparison: Comparison) -> list[list[str]]:
+    """A header and one row for each timing, with the columns that suit the workload."""
+
+    def cell(value: float | None, form: str, per: float | None = 1) -> str:
+        return "" if value is None or not per else form.format(value / per)
+
+    case, speedup, share = comparison.case, comparison.speedup, comparison.share
+    columns: dict[str, Callable[[Timing], str]] = {
+        "": lambda t: t.name,
+        "time": lambda t: duration(t.median),
+        "spread": lambda t: f"{t.spread:.0%}",
+        "speed-up": lambda t: cell(speedup(t), "{:.2f}×"),
+    }
+    if case.workload == "sequence":
+        columns["GFLOP/s"] = lambda t: cell(t.rate, "{:.1f}", 1e9)
+        columns["of peak"] = lambda t: cell(share(t), "{:.0%}")
+    elif case.workload == "bandwidth":
+        del columns["speed-up"]
+        columns["GB/s"] = lambda t: cell(t.rate, "{:.0f}", 1e9)
+        columns["of copy"] = lambda t: cell(share(t), "{:.0%}")
+    elif case.workload == "scaling":
+        columns["a step"] = lambda t: duration(t.median / case.sizes["T"])
+        columns["memory"] = lambda t: cell(t.peak_bytes, "{:.1f} MiB", 2**20) or "not measured"
+        columns["of output"] = lambda t: cell(t.peak_bytes, "{:.2f}×", comparison.output_bytes)
+    return [list(columns), *([text(t) for text in columns.values()] for t in comparison.timings)]
+
+
+def show(console: Console, comparison: Comparison) -> None:
+    """Print one comparison, with the fastest correct contender in colour."""
+    header, *rows = grid(comparison)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, title in enumerate(header):
+        table.add_column(title, justify="right" if index else "left", overflow="fold")
+    fastest = comparison.having("lesson", "baseline", "peer")[:1]
+    for timing, row in zip(comparison.timings, rows, strict=True):
+        is_yardstick = timing.role in ("floor", "context", "ceiling")
+        wins = timing in fastest and comparison.case.workload != "bandwidth"
+        table.add_row(*row, style="bold green" if wins else "dim" if is_yardstick else None)
+    console.print(table)
+    for failure in comparison.failures:
+        console.print(f"{failure.name} failed: {failure.reason}", style="red", markup=False)

@@ -1,0 +1,81 @@
+"""Interleaved timing."""
+
+import random
+import statistics
+import time
+import timeit
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from extlab.bench.cases import Settings
+from extlab.bench.results import Role, Timing
+
+Clock = Callable[[Callable[[], Any], int], float]  # The seconds that so many calls take.
+
+LEAST_ROUNDS = 5
+AIMED_ROUNDS = 25
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A call that is ready to be timed."""
+
+    name: str
+    role: Role
+    call: Callable[[], Any]
+    work: int | None = None
+    error: float | None = None
+
+
+def host_clock(call: Callable[[], Any], count: int) -> float:
+    """Time on the host, with the garbage collector paused."""
+    return timeit.timeit(call, number=count)
+
+
+def cuda_clock(call: Callable[[], Any], count: int) -> float:
+    """Time between two events on an idle stream, so that launch overhead counts too."""
+    start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    torch.cuda.synchronize()
+    start.record()
+    host_clock(call, count)
+    end.record()
+    end.synchronize()
+    return float(start.elapsed_time(end)) / 1e3
+
+
+def calls_per_block(call: Callable[[], Any], clock: Clock, seconds: float) -> int:
+    """Warm a call up, and find how many of it take about this long."""
+    count = 1
+    if clock(call, count) > 1.0:  # A second warm-up would cost more than it is worth.
+        return count
+    while (elapsed := clock(call, count)) < seconds / 2:
+        count *= 2
+    return max(1, round(count * seconds / elapsed))
+
+
+def quartiles(samples: Sequence[float]) -> tuple[float, float, float]:
+    """The median, the lower quartile and the upper one."""
+    lower, median, upper = statistics.quantiles(samples, method="inclusive")
+    return median, min(lower, median), max(upper, median)  # Interpolation rounds.
+
+
+def interleave(entries: Sequence[Entry], settings: Settings) -> list[Timing]:
+    """Give each entry one block of calls a round, so that a slow spell falls on all alike."""
+    if not entries:
+        return []
+    clock = host_clock if settings.device == "cpu" else cuda_clock
+    block = settings.seconds / AIMED_ROUNDS / len(entries)
+    counts = [calls_per_block(entry.call, clock, block) for entry in entries]
+    samples: list[list[float]] = [[] for _ in entries]
+    shuffler = random.Random(0)  # No entry always inherits the same neighbour's caches.
+    end = time.perf_counter() + settings.seconds
+    while len(samples[0]) < LEAST_ROUNDS or time.perf_counter() < end:
+        for i in shuffler.sample(range(len(entries)), len(entries)):
+            samples[i].append(clock(entries[i].call, counts[i]) / counts[i])
+    return [
+        Timing(entry.name, entry.role, *quartiles(own), len(own), entry.error, entry.work)
+        for entry, own in zip(entries, samples, strict=True)
+    ]

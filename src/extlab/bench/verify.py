@@ -1,0 +1,54 @@
+"""The check that a contender must pass before it is timed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from extlab import oracle
+from extlab.bench.cases import Case, Settings
+from extlab.bench.problem import Operator, Problem
+
+TOLERANCE = {"float64": 1e-12, "float32": 1e-5}
+LONGEST_CHECK = 100  # Steps. A recurrence amplifies rounding, until a comparison says nothing.
+LOOSEST_LIMIT = 0.25  # A result of all zeros is off by 1, and must fail in any dtype.
+
+
+class WrongResult(Exception):
+    """The operator ran, and disagrees with the oracle."""
+
+
+def worst_error(actual: Sequence[Tensor], expected: Sequence[Tensor]) -> float:
+    """The largest ‖out − ref‖/‖ref‖. NaN and a wrong shape count as infinitely far off."""
+    if [x.shape for x in actual] != [x.shape for x in expected]:
+        return math.inf
+    tiny = torch.finfo(torch.float64).tiny
+    errors = [
+        float((out.double() - ref).norm() / ref.norm().clamp(min=tiny))
+        for out, ref in zip(actual, expected, strict=True)
+    ]
+    return math.inf if any(map(math.isnan, errors)) else max(errors)
+
+
+class Verifier:
+    """Holds the oracle's answer to one case."""
+
+    def __init__(self, case: Case, settings: Settings) -> None:
+        if case.sizes.get("T", 0) > LONGEST_CHECK:
+            case = replace(case, sizes={**case.sizes, "T": LONGEST_CHECK})
+        self.problem = Problem.make(case, settings)
+        self.expected = self.problem.in_float64().solve(getattr(oracle, case.operator))
+        if settings.dtype in TOLERANCE:
+            self.limit = TOLERANCE[settings.dtype]
+        else:
+            plain = worst_error(self.problem.solve(getattr(oracle, case.operator)), self.expected)
+            self.limit = min(2 * plain, LOOSEST_LIMIT)
+
+    def check(self, operator: Operator) -> float:
+        """Return the operator's error, or raise :class:`WrongResult`."""
+        error = worst_error(self.problem.solve(operator), self.expected)
+        if error > self.limit:
+            raise WrongResult(f"off by {error:.1e} from the oracle; the limit is {self.limit:.1e}")
+        return error

@@ -1,0 +1,126 @@
+"""Check each lesson against the oracle, then time it against plain PyTorch and its peers.
+
+Prints a table for each case, and saves the results as JSON and as a chart. The exit status is 1 if
+a lesson fails its check.
+"""
+
+import argparse
+import math
+import re
+import shlex
+from pathlib import Path
+
+from extlab.bench import cases
+from extlab.errors import UserError
+from extlab.lessons import find_lesson
+
+SECONDS = 3.0
+MOST_THREADS = 1024
+
+
+def count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,12}", text.strip()) or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"expected a positive whole number, but got {text!r}")
+    return int(text)
+
+
+def shape(text: str) -> cases.Shape:
+    try:
+        B, I, S = map(count, re.split("[,x×]", text))
+    except (ValueError, argparse.ArgumentTypeError):
+        message = f"expected three positive sizes B,I,S such as 16,32,128, but got {text!r}"
+        raise argparse.ArgumentTypeError(message) from None
+    return B, I, S
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"expected a positive time, but got {text!r}")
+    return float(text)
+
+
+def device(text: str) -> str:
+    if not re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]*))?", text):
+        raise argparse.ArgumentTypeError(f"expected cpu, cuda or cuda:N, but got {text!r}")
+    return text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def several(flag: str, help: str, **options: object) -> None:
+        parser.add_argument(flag, nargs="+", action="extend", help=help, **options)  # type: ignore[arg-type]
+
+    several("--workload", "default: all; bandwidth needs a GPU", choices=cases.WORKLOADS)
+    several("--mode", "default: both", choices=cases.MODES)
+    several("--shape", "batch, input size, hidden size", type=shape, metavar="B,I,S")
+    several("--steps", "default: 100, and for scaling 1000 10000", type=count, metavar="T")
+    several("--lesson", "time only these lessons, such as 02", metavar="LESSON")
+    add = parser.add_argument
+    add("--elements", type=count, metavar="N", help="relu's size (default: 16777216)")
+    add("--dtype", choices=cases.DTYPES, help="default: float32")
+    add("--device", type=device, help="cpu (the default), cuda or cuda:N")
+    add("--threads", type=count, metavar="N", help="default: PyTorch's own choice")
+    add("--seconds", type=seconds, help=f"time spent on each case (default: {SECONDS:g})")
+    add("--no-compile", action="store_true", help="leave out torch.compile, which starts slowly")
+    add(
+        "--out",
+        type=Path,
+        default=Path("bench-results"),
+        metavar="FOLDER",
+        help="where the JSON and the chart go, under new names (default: bench-results)",
+    )
+
+
+def command_line(args: argparse.Namespace) -> str:
+    """The command that repeats this run. It leaves out the output folder, which is private."""
+    words = ["./extlab", "bench"]
+    for name, value in vars(args).items():
+        if value and name not in ("out", "handler"):
+            items = [] if value is True else value if isinstance(value, list) else [value]
+            words.append(f"--{name.replace('_', '-')}")
+            words += [",".join(map(str, x)) if isinstance(x, tuple) else str(x) for x in items]
+    return shlex.join(words)
+
+
+def choose_cases(args: argparse.Namespace) -> list[cases.Case]:
+    """Turn the flags into cases, and refuse a flag that would do nothing."""
+    on_gpu = args.device not in (None, "cpu")
+    workloads = args.workload or [w for w in cases.WORKLOADS if on_gpu or w != "bandwidth"]
+    if "bandwidth" in workloads and not on_gpu:
+        raise UserError("the bandwidth workload times CUDA kernels: add --device cuda")
+    for flag, users in (("shape", cases.SHAPES), ("steps", cases.STEPS), ("elements", ["relu"])):
+        if getattr(args, flag) and not set(users) & set(workloads):
+            raise UserError(f"--{flag} applies only to these workloads: {', '.join(users)}")
+    modes, elements = args.mode or cases.MODES, args.elements or cases.RELU_ELEMENTS
+    return cases.plan(workloads, modes, args.shape, args.steps, elements)
+
+
+def run(args: argparse.Namespace) -> int:
+    chosen = choose_cases(args)
+    if args.threads and args.threads > MOST_THREADS:
+        raise UserError(f"--threads may be at most {MOST_THREADS}, but is {args.threads}")
+    only = [find_lesson(name) for name in args.lesson or []]
+
+    import torch
+
+    from extlab.bench import contenders, machine, session
+
+    settings = cases.Settings(
+        device=args.device or "cpu",
+        dtype=args.dtype or "float32",
+        threads=args.threads or torch.get_num_threads(),
+        seconds=args.seconds or SECONDS,
+    )
+    machine.select(settings.device)
+    for lesson in only:
+        if not lesson.is_built() or not contenders.runs_on(lesson.load(), settings.device):
+            raise UserError(f"{lesson.package} has no {settings.device} kernels built to time")
+    record = session.run(
+        chosen,
+        settings,
+        use_compile=not args.no_compile,
+        only=[lesson.package for lesson in only],
+        command=command_line(args),
+        folder=args.out,
+    )
+    failures = [failure for comparison in record.comparisons for failure in comparison.failures]
+    return int(any(failure.role in ("lesson", "baseline") for failure in failures))
