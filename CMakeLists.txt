@@ -5,9 +5,11 @@ project(extlab LANGUAGES CXX)
 option(EXTLAB_TESTS "Build the C++ tests, which need GoogleTest" OFF)
 
 add_subdirectory(lessons/01_python)
+add_subdirectory(lessons/02_cpp)
 
 # What the launcher builds before a command: everything but the tests.
 add_custom_target(lessons)
+add_dependencies(lessons lltm_cpp)
 
 if(NOT SKBUILD)
   # Stands in for the command that an installation brings, as in `./extlab run extlab check`.

@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.26)
+project(lltm_cpp LANGUAGES CXX)
+
+include(cmake/TorchExtension.cmake)
+
+set(CPU_LEVEL AUTO CACHE STRING "DEFAULT, AVX2, AVX512, or AUTO for the best on this machine")
+if(CPU_LEVEL MATCHES "^(DEFAULT|AVX2|AVX512)$")
+  set(BUILT_CPU_LEVELS ${CPU_LEVEL})
+elseif(NOT CPU_LEVEL STREQUAL "AUTO")
+  message(FATAL_ERROR "CPU_LEVEL must be AUTO, DEFAULT, AVX2 or AVX512, but is '${CPU_LEVEL}'.")
+elseif(TORCH_CPU_LEVEL MATCHES "^AVX")
+  set(BUILT_CPU_LEVELS ${TORCH_CPU_LEVEL})
+else()
+  set(BUILT_CPU_LEVELS DEFAULT)
+endif()
+message(STATUS "${PROJECT_NAME}: PyTorch ${TORCH_VERSION}, CPU level ${BUILT_CPU_LEVELS}")
+
+# [library]
+find_package(OpenMP REQUIRED COMPONENTS CXX) # Without it, at::parallel_for is a plain loop.
+
+add_library(lltm_cpp SHARED
+  csrc/schemas.cpp csrc/autograd.cpp csrc/aten_port.cpp csrc/cpu/kernels.cpp csrc/cpu/register.cpp)
+target_include_directories(lltm_cpp PRIVATE csrc)
+target_link_libraries(lltm_cpp PRIVATE PyTorch::cpu OpenMP::OpenMP_CXX)
+use_vector_level(lltm_cpp ${BUILT_CPU_LEVELS})
+
+install_into_package(lltm_cpp)
+install_python_package()
+# [/library]

@@ -1,0 +1,7 @@
+"""relu and the LLTM cell as fused, vectorised C++ operators for the CPU."""
+
+from ._library import build_info
+from .cell_module import LLTMCell
+from .functional import lltm_cell, relu
+
+__all__ = ["LLTMCell", "build_info", "lltm_cell", "relu"]
