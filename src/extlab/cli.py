@@ -9,6 +9,7 @@ from extlab import __version__
 from extlab.errors import UserError
 
 COMMANDS = [
+    "demo",
     "test",
     "bench",
     "run",

@@ -24,7 +24,9 @@ def recording_failure(comparison: Comparison, name: str, role: Role) -> Iterator
         comparison.failures.append(Failure(name, role, f"{type(error).__name__}: {first_line}"))
 
 
-def compare(case: Case, settings: Settings, field: Sequence[Contender]) -> Comparison:
+def compare(
+    case: Case, settings: Settings, field: Sequence[Contender], with_yardsticks: bool = True
+) -> Comparison:
     """Time the contenders that agree with the oracle, and record why the others were left out."""
     comparison = Comparison(case)
     verifier, problem = Verifier(case, settings), Problem.make(case, settings)
@@ -36,7 +38,7 @@ def compare(case: Case, settings: Settings, field: Sequence[Contender]) -> Compa
             call = problem.bind(contender.operator)
             entries.append(Entry(contender.name, contender.role, call, work, error))
     del verifier
-    others = yardsticks(case, problem, settings)
+    others = yardsticks(case, problem, settings) if with_yardsticks else []
     with torch.inference_mode(case.mode == "inference"):
         for entry in others:
             with recording_failure(comparison, entry.name, entry.role):

@@ -1,9 +1,9 @@
 """The implementations that compute a case's result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 
 import torch
@@ -13,7 +13,7 @@ from extlab import oracle
 from extlab.bench.cases import Case
 from extlab.bench.problem import Operator
 from extlab.bench.results import Role
-from extlab.lessons import LESSONS
+from extlab.lessons import LESSONS, Lesson
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ def runs_on(package: ModuleType, device: str) -> bool:
     return package.__name__ == "lltm_python"
 
 
-def lessons(operator: str, device: str) -> list[Contender]:
+def lessons(operator: str, device: str, among: Sequence[Lesson] = LESSONS) -> list[Contender]:
     """The built lessons that offer this operator on this device, in order."""
-    packages = [lesson.load() for lesson in LESSONS if lesson.is_built()]
+    packages = [lesson.load() for lesson in among if lesson.is_built()]
     return [
         Contender(package.__name__, "lesson", getattr(package, operator))
         for package in packages
@@ -65,14 +65,16 @@ def compiled(operator: str) -> Contender:
     return Contender("torch.compile", "peer", function)
 
 
-def contenders(case: Case, device: str, use_compile: bool) -> list[Contender]:
+def contenders(
+    case: Case, device: str, use_compile: bool, among: Sequence[Lesson] = LESSONS
+) -> list[Contender]:
     """The baseline first, then its peers and the lessons."""
     field = [Contender("eager PyTorch", "baseline", getattr(oracle, case.operator))]
     if case.workload == "scaling":
-        return field + lessons(case.operator, device)[-1:]
+        return field + lessons(case.operator, device, among)[-1:]
     if use_compile:
         field.append(compiled(case.operator))
-    has_port = device == "cpu" and find_spec("lltm_cpp") and find_spec("lltm_cpp.aten_port")
+    has_port = any(lesson.name == "lltm_cpp" for lesson in lessons("lltm_cell", device, among))
     if has_port and case.operator != "relu":
         port = import_module("lltm_cpp.aten_port").lltm_cell
         if case.operator == "lltm":
@@ -81,9 +83,9 @@ def contenders(case: Case, device: str, use_compile: bool) -> list[Contender]:
             field.append(Contender("ATen port", "peer", port))
     if case.operator == "lltm":
         # Lessons 02 and 03 offer only the cell: their rung is the same loop over it.
-        whole = {lesson.name: lesson for lesson in lessons("lltm", device)}
-        for cell in lessons("lltm_cell", device):
+        whole = {lesson.name: lesson for lesson in lessons("lltm", device, among)}
+        for cell in lessons("lltm_cell", device, among):
             looped = Contender(f"loop over {cell.name}", "lesson", partial(loop, cell.operator))
             field.append(whole.get(cell.name, looped))
         return field
-    return field + lessons(case.operator, device)
+    return field + lessons(case.operator, device, among)

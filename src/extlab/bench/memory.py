@@ -15,6 +15,7 @@ import torch
 from extlab.bench.cases import Case, Settings
 from extlab.bench.contenders import contenders
 from extlab.bench.problem import Problem
+from extlab.lessons import LESSONS
 
 STATUS = Path("/proc/self/status")
 
@@ -39,7 +40,8 @@ def _resident(field: str) -> int:
 
 def _measure(name: str, case: Case, settings: Settings) -> int:
     torch.set_num_threads(settings.threads)
-    operators = {c.name: c.operator for c in contenders(case, settings.device, use_compile=False)}
+    among = [lesson for lesson in LESSONS if lesson.package == name]
+    operators = {c.name: c.operator for c in contenders(case, settings.device, False, among)}
     # A short call first: loading code and starting threads is not the sequence's cost.
     Problem.make(replace(case, sizes={**case.sizes, "T": 2}), settings).solve(operators[name])
     problem = Problem.make(case, settings)

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import torch
-from rich.console import Console
 
 from extlab.bench import chart, machine, memory, results, tables
 from extlab.bench.bandwidth import compare_with_copy
@@ -15,23 +14,22 @@ from extlab.bench.compare import compare, recording_failure
 from extlab.bench.contenders import Contender, contenders, lessons
 from extlab.bench.results import Comparison, Results
 from extlab.errors import UserError
+from extlab.lessons import Lesson
 
 
-def measure(case: Case, settings: Settings, use_compile: bool, only: Sequence[str]) -> Comparison:
-    """Measure one case. ``only`` names the lessons to keep; empty keeps all."""
-
-    def chosen(field: list[Contender]) -> list[Contender]:
-        return [c for c in field if not only or c.role != "lesson" or c.name.split()[-1] in only]
-
+def measure(
+    case: Case, settings: Settings, use_compile: bool, among: Sequence[Lesson]
+) -> Comparison:
+    """Measure one case, with these lessons in the field."""
     if case.workload == "bandwidth":
         relus, cells = (
-            [c for c in chosen(lessons(operator, settings.device)) if c.name != "lltm_python"]
+            [c for c in lessons(operator, settings.device, among) if c.name != "lltm_python"]
             for operator in ("relu", "lltm_cell")
         )
         relus.insert(0, Contender("PyTorch", "peer", torch.relu))
         return compare_with_copy(case, settings, relus, cells)
 
-    comparison = compare(case, settings, chosen(contenders(case, settings.device, use_compile)))
+    comparison = compare(case, settings, contenders(case, settings.device, use_compile, among))
     if case.workload == "scaling":
         B, _, S = case.shape
         comparison.output_bytes = case.sizes["T"] * B * S * getattr(torch, settings.dtype).itemsize
@@ -55,7 +53,7 @@ def run(
     settings: Settings,
     *,
     use_compile: bool,
-    only: Sequence[str],
+    among: Sequence[Lesson],
     command: str,
     folder: Path,
 ) -> Results:
@@ -64,14 +62,14 @@ def run(
     torch.set_num_threads(settings.threads)
     now = datetime.now(UTC).isoformat(timespec="seconds")
     record = Results(command, now, machine.describe(settings.device), machine.versions(), settings)
-    console = Console(markup=False, highlight=False)
+    console = tables.plain_console()
     console.print(tables.conditions(record), soft_wrap=True)
     try:
         for number, case in enumerate(cases, 1):
             # No spinner: its thread would compete with the calls being timed.
             console.print(f"\n[{number}/{len(cases)}] {case}", style="bold")
             try:
-                comparison = measure(case, settings, use_compile, only)
+                comparison = measure(case, settings, use_compile, among)
             except RuntimeError as error:
                 if not isinstance(error, torch.OutOfMemoryError) and "allocate" not in str(error):
                     raise

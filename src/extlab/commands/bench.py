@@ -12,7 +12,7 @@ from pathlib import Path
 
 from extlab.bench import cases
 from extlab.errors import UserError
-from extlab.lessons import find_lesson
+from extlab.lessons import LESSONS, find_lesson
 
 SECONDS = 3.0
 MOST_THREADS = 1024
@@ -118,7 +118,7 @@ def run(args: argparse.Namespace) -> int:
         chosen,
         settings,
         use_compile=not args.no_compile,
-        only=[lesson.package for lesson in only],
+        among=[lesson for lesson in LESSONS if lesson in only or not only],
         command=command_line(args),
         folder=args.out,
     )

@@ -1,0 +1,34 @@
+"""Check each lesson, show the speed ladder, and train a small character model with the fastest."""
+
+import argparse
+from pathlib import Path
+
+from extlab.commands.bench import count
+from extlab.demo import text
+from extlab.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--text",
+        type=Path,
+        metavar="FILE",
+        help=f"a text file of at least {text.LEAST_CHARACTERS:,} characters and at most "
+        f"{text.MOST_MEGABYTES} MB (default: Python's built-in help)",
+    )
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="the file's encoding, such as cp1250 (default: detected)"
+    )
+    parser.add_argument(
+        "--steps", type=count, metavar="N", help="training steps (default: to suit the text)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.encoding and not args.text:
+        raise UserError("--encoding describes a file: give --text FILE as well")
+    chosen = text.load(args.text, args.encoding) if args.text else text.default()
+
+    from extlab.demo import tour
+
+    return tour.run(chosen, args.steps)
