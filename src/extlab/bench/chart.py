@@ -31,15 +31,13 @@ def draw(axes: Axes, comparison: Comparison) -> None:
         axes.barh(row, value, color=COLOURS[timing.role], height=0.7)
         axes.hlines(row, low, high, color="black", linewidth=1)
         amount = f"{value:.0%}" if against_copy else f"{value:.2f}×"
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
         label = f"{amount}  {duration(timing.median)}"
-        axes.annotate(
-            label, (high, row), (4, 0), textcoords="offset points", va="center", bbox=backing
-        ).set_fontsize(8)
+        start = max(high, 1), row  # Clear of the dotted line.
+        axes.annotate(label, start, (4, 0), textcoords="offset points", va="center", size=8)
         reach = max(reach, high)
     axes.axvline(1, color="#555555", linewidth=0.8, linestyle=":")
     axes.set_yticks(range(len(bars)), [timing.name for timing, _ in bars])
-    axes.set(xlim=(0, reach * 1.45), ylim=(len(bars) - 0.4, -0.6), xticks=[])
+    axes.set(xlim=(0, reach * 1.55), ylim=(len(bars) - 0.4, -0.6), xticks=[])
     axes.tick_params(labelsize=8, length=0)
     axes.spines[["top", "right", "bottom"]].set_visible(False)
     axes.set_title(str(comparison.case), fontsize=9, loc="right", fontweight="bold")

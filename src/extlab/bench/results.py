@@ -119,6 +119,8 @@ def read(path: Path) -> Results:
             f"and this extlab reads only version {VERSION}"
         )
     try:
+        if "processor" not in data["machine"] or "torch" not in data["versions"]:
+            raise ValueError("it does not name the processor and PyTorch's version")
         return Results(
             **{key: data[key] for key in ("command", "created", "machine", "versions")},
             settings=Settings(**data["settings"]),

@@ -1,5 +1,6 @@
 """One run of the benchmark, from its cases to its files."""
 
+import re
 import tempfile
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -71,7 +72,7 @@ def run(
             try:
                 comparison = measure(case, settings, use_compile, among)
             except RuntimeError as error:
-                if not isinstance(error, torch.OutOfMemoryError) and "allocate" not in str(error):
+                if not re.search("out of memory|allocate|size calculation overflowed", str(error)):
                     raise
                 raise UserError(f"there is not enough memory for {case}") from None
             record.comparisons.append(comparison)

@@ -9,6 +9,7 @@ import math
 import re
 import shlex
 from pathlib import Path
+from typing import Any
 
 from extlab.bench import cases
 from extlab.errors import UserError
@@ -46,8 +47,8 @@ def device(text: str) -> str:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    def several(flag: str, help: str, **options: object) -> None:
-        parser.add_argument(flag, nargs="+", action="extend", help=help, **options)  # type: ignore[arg-type]
+    def several(flag: str, help: str, **options: Any) -> None:
+        parser.add_argument(flag, nargs="+", action="extend", help=help, **options)
 
     several("--workload", "default: all; bandwidth needs a GPU", choices=cases.WORKLOADS)
     several("--mode", "default: both", choices=cases.MODES)
@@ -68,6 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="where the JSON and the chart go, under new names (default: bench-results)",
     )
+    add("--show", type=Path, metavar="FILE", help="measure nothing, and print a saved run")
 
 
 def command_line(args: argparse.Namespace) -> str:
@@ -94,7 +96,21 @@ def choose_cases(args: argparse.Namespace) -> list[cases.Case]:
     return cases.plan(workloads, modes, args.shape, args.steps, elements)
 
 
+def show(path: Path) -> None:
+    """Print a saved run."""
+    from extlab.bench import results, tables
+
+    record, console = results.read(path), tables.plain_console()
+    console.print(tables.conditions(record), record.command, sep="\n", soft_wrap=True)
+    for comparison in record.comparisons:
+        console.print(f"\n{comparison.case}", style="bold")
+        tables.show(console, comparison)
+
+
 def run(args: argparse.Namespace) -> int:
+    if args.show:
+        show(args.show)
+        return 0
     chosen = choose_cases(args)
     if args.threads and args.threads > MOST_THREADS:
         raise UserError(f"--threads may be at most {MOST_THREADS}, but is {args.threads}")
@@ -111,14 +127,19 @@ def run(args: argparse.Namespace) -> int:
         seconds=args.seconds or SECONDS,
     )
     machine.select(settings.device)
-    for lesson in only:
-        if not lesson.is_built() or not contenders.runs_on(lesson.load(), settings.device):
+    among = [lesson for lesson in LESSONS if lesson in only or not only]
+    for lesson in among:
+        try:
+            usable = lesson.is_built() and contenders.runs_on(lesson.load(), settings.device)
+        except (ImportError, OSError) as error:
+            raise UserError(f"{lesson.package} does not import: {error}") from None
+        if only and not usable:
             raise UserError(f"{lesson.package} has no {settings.device} kernels built to time")
     record = session.run(
         chosen,
         settings,
         use_compile=not args.no_compile,
-        among=[lesson for lesson in LESSONS if lesson in only or not only],
+        among=among,
         command=command_line(args),
         folder=args.out,
     )

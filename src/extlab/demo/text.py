@@ -26,6 +26,7 @@ LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", 
 LEGACY += ["iso8859_2", "koi8_r", "cp866", "cp850", "mac_roman"]
 LEGACY += ["cp932", "euc_jp", "cp949", "gb18030", "big5"]
 UNMARKED = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # All but tab and the line breaks. An escape character in the sample would drive the terminal.
 CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]")
 
@@ -55,20 +56,21 @@ def guess_encoding(data: bytes) -> str | None:
     """The likeliest encoding of a file with no byte order mark, or None if it is not text."""
     from charset_normalizer import from_bytes
 
-    if b"\0" in data.rstrip(b"\0"):
+    # Other text is hardly ever valid UTF-8 by chance: this is UTF-8, perhaps cut or damaged.
+    lenient, zeros = data.decode("utf-8", errors="replace"), data.count(0)
+    damaged = lenient.count("\ufffd") - data.count("\ufffd".encode())
+    beyond_ascii = len(lenient) - len(lenient.encode("ascii", errors="ignore"))
+    if 5 * damaged <= beyond_ascii and 200 * zeros <= len(data):
+        return "utf-8"
+    if zeros:
         best = from_bytes(data, cp_isolation=UNMARKED).best()
         return best.encoding if best else None
-    # Legacy text is hardly ever valid UTF-8 by chance: this is UTF-8, perhaps cut or damaged.
-    lenient = data.decode("utf-8", errors="replace")
-    damaged = lenient.count("\ufffd") - data.count("\ufffd".encode())
-    if 5 * damaged <= len(lenient) - len(lenient.encode("ascii", errors="ignore")):
-        return "utf-8"
     # Only the lines that are not ASCII tell one code page from another.
     evidence = b"\n".join(line for line in data.splitlines() if not line.isascii())
-    matches = from_bytes(evidence, cp_isolation=LEGACY, preemptive_behaviour=False)
+    matches = from_bytes(evidence, cp_isolation=LEGACY, threshold=1.0, preemptive_behaviour=False)
     if (best := matches.best()) is None:
         return None
-    close = [m for m in matches if m.chaos <= best.chaos and m.coherence >= best.coherence - 0.02]
+    close = [m for m in matches if m.chaos <= best.chaos and m.coherence >= best.coherence - 0.15]
     return min((name for m in close for name in m.could_be_from_charset), key=LEGACY.index)
 
 
@@ -107,7 +109,7 @@ def load(path: Path, encoding: str | None = None) -> Text:
             raise UserError(f"{name} is {kind} document: save it as plain text")
 
     content, note = decode(data, name, encoding)
-    content, controls = CONTROLS.subn("", content)
+    content, controls = CONTROLS.subn("", COLOURS.sub("", content))
     if controls > 0.05 * len(content):
         raise UserError(f"{name} looks binary: it is full of control characters")
     content = re.sub("\r\r?\n|[\r\v\f\x85\u2028\u2029]", "\n", content)

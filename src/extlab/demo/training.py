@@ -8,7 +8,7 @@ from torch import Tensor
 from extlab.demo.model import WINDOW, CharacterModel
 
 BATCH = 48
-MOST_STEPS = 1_000
+MOST_STEPS = 800
 MOST_PASSES = 20  # More would only memorise a short text.
 LEARNING_RATE = 0.02
 

@@ -1,0 +1,106 @@
+"""Results as MyST Markdown, for the site's performance page."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from extlab.bench import tables
+from extlab.bench.results import Comparison, Results
+
+# Draws the comparisons under a title, and returns the picture's path as the page should give it.
+Illustrator = Callable[[Sequence[Comparison], str], str]
+
+TITLES = {
+    "sequence": "A whole sequence",
+    "cell": "One step",
+    "relu": "relu",
+    "scaling": "Long sequences: time and memory",
+    "bandwidth": "Kernels against a copy",
+}
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1) -> str:
+    """A Markdown table. The first ``words`` columns are text, and the others are figures."""
+    rule = [":--"] * words + ["--:"] * (len(header) - words)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+
+
+def headline(comparisons: Sequence[Comparison]) -> Iterator[list[str]]:
+    """For each case, the fastest lesson and its speed-up."""
+    for comparison in comparisons:
+        for best in comparison.having("lesson")[:1]:
+            if speedup := comparison.speedup(best):
+                case, time = comparison.case, tables.duration(best.median)
+                yield [case.label, case.mode, best.name, time, f"{speedup:.2f}×"]
+
+
+def losses(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """Each case that no lesson wins, each failure, and each lesson that eager PyTorch beats."""
+    speedups = defaultdict(list)
+    for comparison in comparisons:
+        case, lessons = comparison.case, comparison.having("lesson")
+        for failure in comparison.failures:
+            yield f"{case}: {failure.name} failed: `{failure.reason.replace('`', '')}`"
+        if case.workload == "bandwidth" or not lessons:
+            continue
+        best = lessons[0]
+        for rival in comparison.having("baseline", "peer"):
+            if (ratio := best.median / rival.median) > 1:
+                yield f"{case}: {rival.name} is {ratio:.2f}× as fast as {best.name}."
+        for rival in comparison.having("context"):
+            if rival.rate and best.rate and (ratio := rival.rate / best.rate) > 1:
+                yield f"{case}: per operation, {rival.name} is {ratio:.2f}× as fast as {best.name}."
+        for lesson in lessons:
+            if speedup := comparison.speedup(lesson):
+                speedups[lesson.name].append(speedup)
+    for name, own in speedups.items():
+        if slower := sum(speedup < 1 for speedup in own):
+            yield (
+                f"{name} is slower than eager PyTorch in {slower} of {len(own)} cases, "
+                f"at worst {min(own):.2f}× as fast."
+            )
+
+
+def section(runs: Sequence[Results], illustrate: Illustrator) -> Iterator[str]:
+    """The paragraphs for runs made under the same conditions, oldest first."""
+    first = runs[0]
+    latest = {str(c.case): c for run in runs for c in run.comparisons}
+    comparisons = list(latest.values())
+    yield f"## {tables.conditions(first)}"
+    facts = {**first.machine, **first.versions}
+    yield "; ".join(f"{name}: {value}" for name, value in facts.items()) + "."
+    commands = dict.fromkeys(f"$ {run.command}" for run in runs)
+    yield "\n".join(["```console", *commands, "```"])
+
+    for workload, title in TITLES.items():
+        if not (own := [c for c in comparisons if c.case.workload == workload]):
+            continue
+        yield f"### {title}"
+        details = []
+        for comparison in own:
+            header, *rows = tables.grid(comparison)
+            details += [f"**{comparison.case}**", table(header, rows)]
+        if workload != "scaling" and any(comparison.timings for comparison in own):
+            if summary := list(headline(own)):
+                yield table(["sizes", "mode", "fastest lesson", "time", "over eager"], summary, 3)
+            picture = illustrate(own, tables.conditions(first))
+            yield f"```{{image}} {picture}\n:alt: {title}: a bar for each row of the tables\n```"
+        if workload in ("scaling", "bandwidth"):
+            yield from details
+        else:
+            yield from ["```{dropdown} Every timing", *details, "```"]
+
+    yield "### Where the lessons lose"
+    yield "\n".join(f"- {loss}" for loss in losses(comparisons)) or "In none of these cases."
+
+
+def render(runs: Sequence[Results], illustrate: Illustrator) -> str:
+    """One section for each machine and setting. A case measured twice shows its later result."""
+    if not runs:
+        return "No results are recorded in `benchmarks/`."
+    groups = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.created):
+        groups[tables.conditions(run), str(run.machine), str(run.versions)].append(run)
+    paragraphs = [text for group in groups.values() for text in section(group, illustrate)]
+    if all(run.settings.device == "cpu" for run in runs):
+        paragraphs.insert(0, "Every figure here is from a CPU. No run on a GPU is recorded.")
+    return "\n\n".join(paragraphs)
