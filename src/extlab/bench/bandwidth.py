@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from torch.autograd import DeviceType
 from torch.profiler import ProfilerActivity, profile
 
 from extlab.bench.cases import Case, Settings
@@ -27,7 +26,7 @@ def kernel_times(call: Callable[[], Any]) -> list[tuple[str, float]]:
         for _ in range(PROFILED_CALLS):
             call()
         torch.cuda.synchronize()
-    on_device = [e for e in profiler.events() or [] if e.device_type == DeviceType.CUDA]
+    on_device = [e for e in profiler.events() or [] if e.device_type.name == "CUDA"]
     return [(event.name, event.time_range.elapsed_us() / 1e6) for event in on_device]
 
 
