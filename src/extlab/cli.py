@@ -12,6 +12,7 @@ COMMANDS = [
     "demo",
     "test",
     "bench",
+    "check",
     "run",
 ]
 

@@ -1,0 +1,72 @@
+"""Check your own operator against a reference in plain PyTorch.
+
+FILE defines op, reference and args, and may define the other arguments of extlab.check. The checks
+run in a child process, so a crash or a hang is a finding. The exit status is 0 if no check fails,
+1 if one does, and 2 if the file cannot be used.
+"""
+
+import argparse
+import json
+import sys
+import threading
+from pathlib import Path
+
+from extlab.errors import UserError
+from extlab.harness.catalogue import ENTRIES, GROUPS
+from extlab.harness.isolation import LOAD_TIMEOUT, TIMEOUT, check_file
+
+
+def names(text: str) -> list[str]:
+    return text.split(",")
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) <= threading.TIMEOUT_MAX:
+        raise argparse.ArgumentTypeError(f"expected a positive number of seconds, but got {text}")
+    return float(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help="a Python file")
+    for option, text in {
+        "--only": "run only these checks or groups, separated by commas",
+        "--skip": "leave these out",
+        "--require": "fail unless these pass, even if the operator refuses them with an error",
+    }.items():
+        parser.add_argument(
+            option, metavar="NAMES", type=names, action="extend", default=[], help=text
+        )
+    for option, default, text in (
+        ("--timeout", TIMEOUT, "one case may take"),
+        ("--load-timeout", LOAD_TIMEOUT, "FILE may take to load and build"),
+    ):
+        text = f"how long {text} (default: %(default)g)"
+        parser.add_argument(option, metavar="SECONDS", type=seconds, default=default, help=text)
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.add_argument("--list", action="store_true", help="list the checks and groups")
+
+
+def run(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    if args.list:
+        for entry in ENTRIES:
+            print(f"{entry.name:<18}{entry.property}")
+        for group, members in GROUPS.items():
+            print(f"{group:<18}group: {'every check' if group == 'all' else ', '.join(members)}")
+        return 0
+    if args.file is None:
+        raise UserError("check needs a Python file that defines op, reference and args")
+
+    with Console(stderr=True, quiet=not sys.stderr.isatty()).status("loading") as status:
+        report = check_file(
+            args.file,
+            only=args.only,
+            skip=args.skip,
+            require=args.require,
+            timeout=args.timeout,
+            load_timeout=args.load_timeout,
+            on_check=lambda name: status.update(f"checking {name}"),
+        )
+    print(json.dumps(report.to_dict(), indent=2) if args.json else report)
+    return 0 if report.ok else 1

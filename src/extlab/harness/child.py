@@ -1,0 +1,78 @@
+"""The process that runs a file's checks. It reports each step, so its death can be placed."""
+
+import faulthandler
+import json
+import os
+import runpy
+import sys
+import traceback
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from extlab.errors import UserError
+from extlab.harness.catalogue import expand
+from extlab.harness.report import Result, summarize
+
+
+def load(file: Path) -> dict[str, Any]:
+    """Run the file as ``python`` would, but under another name than ``__main__``."""
+    sys.argv = [str(file)]
+    sys.path.insert(0, str(file.resolve().parent))
+    try:
+        names = runpy.run_path(str(file), run_name="__extlab_check__")
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f":{frame.lineno}" for frame in frames if frame.filename == str(file)]
+        if "\n" in str(error).strip():  # A failed build, say, whose log is in the message.
+            print(error, file=sys.stderr)
+        raise UserError(f"{file}{''.join(lines[-1:])}: {summarize(error)}") from None
+    if missing := [name for name in ("op", "reference", "args") if name not in names]:
+        raise UserError(
+            f"{file} must define op, reference and args, but lacks {', '.join(missing)}"
+        )
+    return names
+
+
+def main() -> None:
+    """Read the request from standard input, and write one JSON object for each event."""
+    request = json.load(sys.stdin)
+    # Keep standard output for the events. What the operator prints, even from C, goes to stderr.
+    channel = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    faulthandler.enable()
+
+    def send(**event: Any) -> None:
+        print(json.dumps(event), file=channel, flush=True)
+
+    try:
+        import torch
+
+        from extlab.harness import runner
+        from extlab.harness.subject import Subject
+
+        torch.manual_seed(0)  # The same example after each restart.
+        names = load(Path(request["file"]))
+        selection = runner.Selection.of(
+            request["only"] or names.get("only", "all"),
+            expand(request["skip"]) | expand(names.get("skip", ())),
+            expand(request["require"]) | expand(names.get("require", ())),
+        )
+        keys = ("op", "reference", "args", "kwargs", "shapes", "strict", "tolerance")
+        with runner.controlled():
+            subject = Subject(**{key: names[key] for key in keys if key in names})
+            send(operator=runner.name_of(subject.op), listed=sorted(selection.listed))
+            earlier = [Result.from_dict(result) for result in request["earlier"]]
+            for result in runner.run_checks(
+                subject, selection, earlier, lambda check, input: send(check=check, input=input)
+            ):
+                send(result=asdict(result))
+        send(finished=True)
+    except UserError as error:
+        send(refused=str(error))
+    except ImportError as error:
+        send(refused=f"PyTorch does not import ({summarize(error)}); run extlab doctor")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,159 @@
+"""Choosing the checks, running them in order, and turning their verdicts into results."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from extlab.errors import UserError
+from extlab.harness.case import Case, Function
+from extlab.harness.catalogue import ENTRIES, Entry, expand
+from extlab.harness.checks import CHECKS
+from extlab.harness.report import Finding, Report, Result, Status, summarize
+from extlab.harness.subject import Skipped, Subject, Unsupported
+
+Names = str | Iterable[str]
+
+# A check stops after this many findings. More would tell the same story.
+MOST_FINDINGS = 3
+
+
+def check(
+    op: Function,
+    reference: Function,
+    args: Sequence[Any] | Tensor,
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    shapes: Callable[[int], Sequence[Any] | Tensor] | None = None,
+    only: Names = "all",
+    skip: Names = (),
+    require: Names = (),
+    tolerance: float | None = None,
+    strict: bool = False,
+) -> Report:
+    """Check an operator against a reference, on many variations of one example call.
+
+    :param op: the operator, or any function that calls it.
+    :param reference: the same function in plain PyTorch. It is run in float64.
+    :param args: the example's arguments, which are never changed. Gradients are checked for the
+        tensors that require them or, if none does, for all floating-point tensors.
+    :param kwargs: the example's keyword arguments.
+    :param shapes: a function from a size, such as 0, 1 or 33, to other ``args``.
+    :param only: the names of the checks, or groups of checks, to run.
+    :param skip: those not to run.
+    :param require: those that must pass: being unsupported or inapplicable fails them.
+    :param tolerance: a relative error to accept in every dtype, for an approximate operator.
+    :param strict: hold to the lessons' contract, with no allowance for ill-conditioned data.
+    :raises UserError: if the arguments, the names or the reference are unusable.
+    """
+    selection = Selection.of(only, skip, require)
+    with controlled():
+        subject = Subject(
+            op, reference, args, kwargs, shapes=shapes, strict=strict, tolerance=tolerance
+        )
+        return Report(name_of(op), tuple(run_checks(subject, selection)))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which checks appear in the report, and which of those are skipped or required."""
+
+    listed: set[str]
+    skipped: set[str]
+    required: set[str]
+
+    @classmethod
+    def of(cls, only: Names = "all", skip: Names = (), require: Names = ()) -> "Selection":
+        """``skip`` wins over ``require``, so that all but a few checks can be required."""
+        selection = cls(expand(only) | expand(require), expand(skip), expand(require))
+        if not selection.listed - selection.skipped:
+            raise UserError("no check is left to run")
+        return selection
+
+
+@contextmanager
+def controlled() -> Iterator[None]:
+    """Autograd on, warnings off, and the same random numbers each time without using up any."""
+    with warnings.catch_warnings(action="ignore"), torch.inference_mode(False), torch.enable_grad():
+        gpus = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []
+        with torch.random.fork_rng(gpus):
+            torch.default_generator.manual_seed(0)
+            if gpus:
+                torch.cuda.manual_seed_all(0)
+            yield
+
+
+def name_of(op: Function) -> str:
+    """A heading for the report."""
+    if isinstance(op, torch._ops.OpOverload | torch._ops.OpOverloadPacket):
+        return str(op)
+    return str(getattr(op, "_qualname", None) or getattr(op, "__name__", type(op).__name__))
+
+
+def run_checks(
+    subject: Subject,
+    selection: Selection,
+    earlier: Iterable[Result] = (),
+    announce: Callable[[str, str], None] = lambda check, input: None,
+) -> Iterator[Result]:
+    """Run the selected checks that are not among the ``earlier`` results."""
+    statuses = {result.name: result.status for result in earlier}
+    for entry in ENTRIES:
+        if entry.name in statuses or entry.name not in selection.listed:
+            continue
+        failed = [name for name, status in statuses.items() if status == Status.FAILED]
+        subject.compares_gradients = "gradients" not in (*failed, *selection.skipped)
+        if entry.name in selection.skipped:
+            result = Result(entry.name, Status.SKIPPED, entry.property, "on request")
+        elif blockers := [name for name in entry.after if name in failed]:
+            result = Result(entry.name, Status.SKIPPED, entry.property, f"fix {blockers[0]} first")
+        else:
+            result = _run(subject, entry, announce)
+            if entry.name in selection.required and result.status not in (
+                Status.PASSED,
+                Status.FAILED,
+            ):
+                finding = Finding(
+                    str(subject.example), f"required, but {result.status}: {result.note}"
+                )
+                result = Result(entry.name, Status.FAILED, entry.property, findings=(finding,))
+        statuses[entry.name] = result.status
+        yield result
+
+
+def _run(subject: Subject, entry: Entry, announce: Callable[[str, str], None]) -> Result:
+    latest = subject.example
+
+    def remember(case: Case) -> None:
+        nonlocal latest
+        latest = case
+        announce(entry.name, str(case))
+
+    subject.announce = remember
+    remember(latest)
+    findings: list[Finding] = []
+    cases, status, note = 0, Status.PASSED, ""
+    try:
+        for verdict in CHECKS[entry.name](subject):
+            cases += 1
+            if verdict and verdict not in findings:
+                findings.append(verdict)
+            if len(findings) == MOST_FINDINGS:
+                break
+        if cases == 0:
+            raise Skipped("the reference cannot run any such case")
+    except Unsupported as reason:
+        status, note = Status.UNSUPPORTED, str(reason)
+    except Skipped as reason:
+        status, note = Status.SKIPPED, str(reason)
+    except UserError:
+        raise
+    except Exception as error:
+        findings.append(Finding(str(latest), f"raised {summarize(error)}"))
+    if findings:
+        return Result.failure(entry, *findings, cases=cases)
+    return Result(entry.name, status, entry.property, note, cases)
