@@ -46,6 +46,11 @@ def cuda_clock(call: Callable[[], Any], count: int) -> float:
     return float(start.elapsed_time(end)) / 1e3
 
 
+def clock_for(device: str) -> Clock:
+    """The clock that sees this device's work."""
+    return host_clock if device == "cpu" else cuda_clock
+
+
 def calls_per_block(call: Callable[[], Any], clock: Clock, seconds: float) -> int:
     """Warm a call up, and find how many of it take about this long."""
     count = 1
@@ -66,7 +71,7 @@ def interleave(entries: Sequence[Entry], settings: Settings) -> list[Timing]:
     """Give each entry one block of calls a round, so that a slow spell falls on all alike."""
     if not entries:
         return []
-    clock = host_clock if settings.device == "cpu" else cuda_clock
+    clock = clock_for(settings.device)
     block = settings.seconds / AIMED_ROUNDS / len(entries)
     counts = [calls_per_block(entry.call, clock, block) for entry in entries]
     samples: list[list[float]] = [[] for _ in entries]

@@ -1,11 +1,13 @@
 """Calls that compute something else, and put the contenders' times in proportion."""
 
+from functools import partial
+
 import torch
 from torch import Tensor
 
 from extlab.bench.cases import Case, Settings
 from extlab.bench.problem import Problem
-from extlab.bench.timing import Entry
+from extlab.bench.timing import Entry, clock_for
 
 
 def arithmetic(case: Case, gates: int = 3) -> int:
@@ -34,10 +36,17 @@ def products_alone(case: Case, problem: Problem) -> Entry:
 
 
 def large_product(settings: Settings) -> Entry:
-    """A square product that is large enough to run at the machine's full rate."""
-    n = 1024 if settings.device == "cpu" else 8192
-    a, b, out = torch.randn(3, n, n, dtype=getattr(torch, settings.dtype), device=settings.device)
-    return Entry(f"{n}³ product", "ceiling", lambda: torch.mm(a, b, out=out), 2 * n**3)
+    """A square product that is large enough to run at the machine's full rate.
+
+    One size would not do: the half types run very slowly on CPUs that lack instructions for them.
+    """
+    clock, dtype = clock_for(settings.device), getattr(torch, settings.dtype)
+    for n in (256, 512, 1024, 2048, 4096, 8192):
+        a, b, out = torch.randn(3, n, n, dtype=dtype, device=settings.device)
+        call = partial(torch.mm, a, b, out=out)
+        if all(clock(call, 1) > 0.005 for _ in range(3)):
+            break
+    return Entry(f"{n}³ product", "ceiling", call, 2 * n**3)
 
 
 def lstm(case: Case, problem: Problem) -> Entry:
