@@ -13,6 +13,7 @@ COMMANDS = [
     "test",
     "bench",
     "check",
+    "docs",
     "run",
 ]
 
