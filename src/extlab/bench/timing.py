@@ -16,6 +16,8 @@ from extlab.bench.results import Role, Timing
 Clock = Callable[[Callable[[], Any], int], float]  # The seconds that so many calls take.
 
 LEAST_ROUNDS = 5
+LEAST_SLOW_ROUNDS = 3  # When the rounds have overrun by OVERRUN seconds.
+OVERRUN = 3.0
 AIMED_ROUNDS = 25
 
 
@@ -77,7 +79,12 @@ def interleave(entries: Sequence[Entry], settings: Settings) -> list[Timing]:
     samples: list[list[float]] = [[] for _ in entries]
     shuffler = random.Random(0)  # No entry always inherits the same neighbour's caches.
     end = time.perf_counter() + settings.seconds
-    while len(samples[0]) < LEAST_ROUNDS or time.perf_counter() < end:
+
+    def is_done() -> bool:
+        rounds, late = len(samples[0]), time.perf_counter() - end
+        return late >= 0 and rounds >= (LEAST_SLOW_ROUNDS if late > OVERRUN else LEAST_ROUNDS)
+
+    while not is_done():
         for i in shuffler.sample(range(len(entries)), len(entries)):
             samples[i].append(clock(entries[i].call, counts[i]) / counts[i])
     return [

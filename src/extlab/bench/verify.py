@@ -10,8 +10,8 @@ from torch import Tensor
 from extlab import oracle
 from extlab.bench.cases import Case, Settings
 from extlab.bench.problem import Operator, Problem
+from extlab.harness.comparison import HALVES, LIMITS
 
-TOLERANCE = {"float64": 1e-12, "float32": 1e-5}
 LONGEST_CHECK = 100  # Steps. A recurrence amplifies rounding, until a comparison says nothing.
 LOOSEST_LIMIT = 0.25  # A result of all zeros is off by 1, and must fail in any dtype.
 
@@ -40,8 +40,8 @@ class Verifier:
             case = replace(case, sizes={**case.sizes, "T": LONGEST_CHECK})
         self.problem = Problem.make(case, settings)
         self.expected = self.problem.in_float64().solve(getattr(oracle, case.operator))
-        if settings.dtype in TOLERANCE:
-            self.limit = TOLERANCE[settings.dtype]
+        if (dtype := getattr(torch, settings.dtype)) not in HALVES:
+            self.limit = LIMITS[dtype]
         else:
             plain = worst_error(self.problem.solve(getattr(oracle, case.operator)), self.expected)
             self.limit = min(2 * plain, LOOSEST_LIMIT)

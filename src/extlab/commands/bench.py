@@ -15,7 +15,7 @@ from extlab.bench import cases
 from extlab.errors import UserError
 from extlab.lessons import LESSONS, find_lesson
 
-SECONDS = 3.0
+SECONDS = 2.5
 MOST_THREADS = 1024
 
 
