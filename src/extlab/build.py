@@ -20,6 +20,14 @@ class BuildError(UserError):
         super().__init__(f"the build failed; its output is in {log}")
         self.log = log
 
+    def show(self) -> None:
+        """Print the message, and what ``extlab explain`` makes of the log."""
+        from extlab.diagnosis import findings, report, text
+
+        super().show()
+        with self.log.open("rb") as file:
+            text.show("\n" + report.as_text(findings.diagnose(file)), sys.stderr)
+
 
 def count_jobs() -> int:
     """``MAX_JOBS``, or one compiler for each core as far as the memory goes."""

@@ -14,12 +14,14 @@ COMMANDS = [
     "bench",
     "check",
     "docs",
+    "doctor",
+    "explain",
     "run",
 ]
 
 
-def make_parser() -> argparse.ArgumentParser:
-    """Build the parser of every subcommand."""
+def make_parser(commands: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
+    """Build the parser of these subcommands."""
     parser = argparse.ArgumentParser(
         prog="extlab",
         description="Learn to write PyTorch C++ and CUDA extensions, and check your own.",
@@ -28,7 +30,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"extlab {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
+    for name in commands:
         module = importlib.import_module(f"extlab.commands.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
         subparser = subparsers.add_parser(name, help=summary, description=module.__doc__)
@@ -39,8 +41,9 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
-    parser = make_parser()
     words = list(sys.argv[1:] if argv is None else argv)
+    # Only the chosen command is imported, so doctor and explain need no package beyond Python.
+    parser = make_parser([word for word in words[:1] if word in COMMANDS] or COMMANDS)
     # argparse cannot collect a remainder that starts with an option, as in `test -k relu`.
     if words[:1] == ["test"] and words[1:2] not in (["-h"], ["--help"]):
         args = parser.parse_args(["test"])
@@ -50,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(args.handler(args))
     except UserError as error:
-        print(f"extlab: {error}", file=sys.stderr)
+        error.show()
         return 2
     except KeyboardInterrupt:
         print("extlab: interrupted", file=sys.stderr)

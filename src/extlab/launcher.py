@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from extlab import build, checkout
+from extlab import checkout
 from extlab.errors import UserError
 from extlab.processes import become
 
@@ -32,6 +32,8 @@ def launch(flavor: str, arguments: list[str]) -> None:
     prepend("PATH", tree / "bin")
 
     if arguments and arguments[0] in NEEDS_LESSONS and arguments[1:2] not in (["-h"], ["--help"]):
+        from extlab import build  # It needs filelock, which doctor and explain must do without.
+
         build.configure(root, tree, preset=flavor)
         build.compile_targets(tree, "lessons")
     become([sys.executable, "-P", "-m", "extlab", *arguments])
@@ -41,6 +43,7 @@ if __name__ == "__main__":
     try:
         launch(sys.argv[1], sys.argv[2:])
     except UserError as error:
-        sys.exit(f"extlab: {error}")
+        error.show()
+        sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

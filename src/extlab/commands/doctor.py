@@ -1,0 +1,48 @@
+"""Check that this environment can build and load extensions, and say how to fix it.
+
+The exit status is 1 if there is a problem; warnings leave it 0.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from extlab.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "library",
+        nargs="?",
+        type=Path,
+        metavar="LIBRARY",
+        help="a built extension: load it in a child process, and list its unresolved symbols",
+    )
+    parser.add_argument("--build", action="store_true", help="compile, load and call an operator")
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=120,
+        metavar="SECONDS",
+        help="how long importing PyTorch or loading LIBRARY may take (default: 120)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from extlab.diagnosis.text import show
+    from extlab.doctor import checkup, library, results
+
+    if not 0 < args.timeout < float("inf"):
+        raise UserError(f"--timeout takes a positive number of seconds, not {args.timeout:g}")
+    if args.library:
+        library.validate(args.library)
+
+    torch, rows = checkup.check_environment(args.timeout)
+    if args.build:
+        print("extlab: building a small operator", file=sys.stderr)
+        rows.append(checkup.check_build(torch))
+    if args.library:
+        rows += library.check_library(args.library, torch is not None, args.timeout)
+    show(results.as_json(rows) if args.json else results.as_text(rows), sys.stdout)
+    return int(any(row.status == "problem" for row in rows))

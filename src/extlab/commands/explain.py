@@ -1,0 +1,36 @@
+"""Find the cause of a failed build or import in its log, and say how to fix it.
+
+The exit status is 0 whether or not a cause is known, and 2 if the log cannot be read.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from extlab.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "log", nargs="?", default="-", metavar="LOG", help="a file; the default is standard input"
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="print an array of causes, the most likely first"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from extlab.diagnosis import findings, report, text
+
+    if args.log != "-":
+        try:
+            with Path(args.log).open("rb") as file:
+                found = findings.diagnose(file)
+        except OSError as error:
+            raise UserError(f"cannot read {args.log!r}: {error.strerror}") from None
+    elif sys.stdin is None or sys.stdin.isatty():
+        raise UserError("name a log, or pipe one in: pip install -v . 2>&1 | extlab explain")
+    else:
+        found = findings.diagnose(sys.stdin.buffer)
+    text.show(report.as_json(found) if args.json else report.as_text(found), sys.stdout)
+    return 0

@@ -1,0 +1,82 @@
+"""Turns a log, however it was saved, into blocks of plain text."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from extlab.errors import UserError
+
+BLOCK = 1 << 18
+
+# UTF-32 comes first, because its mark starts with that of UTF-16.
+_BYTE_ORDER_MARKS = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
+}
+# The error messages that are compiled into a library would be taken for errors that happened.
+_NOT_LOGS = {
+    (b"\x7fELF", b"MZ\x90\0", b"\xcf\xfa\xed\xfe"): "a compiled file; try `extlab doctor` on it",
+    (b"PK\3\4", b"\x1f\x8b", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"): "an archive; unpack it first",
+    (b"\x89PNG", b"\xff\xd8\xff", b"%PDF-"): "a picture or a PDF; save the output as text",
+}
+
+# The escape character, as JSON, Python, `cat -v` and web pages spell it.
+_ESCAPES = ("\\u001b", "\\x1b", "^[", "\N{SYMBOL FOR ESCAPE}", "\N{REPLACEMENT CHARACTER}")
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]{0,30}[@-~]|\][^\a\x1b\n]{0,400}(?:\a|\x1b\\)|\(B)")
+_CODE_WITHOUT_ESCAPE = re.compile(r"\[(?:[0-9;]{1,20}m(?:\[K)?|m\[K)")
+# Windows PowerShell folds what it redirects at column 120: after a space, or else within a word.
+_FOLDED_LINE = re.compile(r"^(?:(?:.{0,119} |.{119,120})\n)+.*", re.MULTILINE)
+
+
+def _encoding(head: bytes) -> str:
+    for starts, kind in _NOT_LOGS.items():
+        if head.startswith(starts):
+            raise UserError(f"this is not a log but {kind}")
+    for marks, encoding in _BYTE_ORDER_MARKS.items():
+        if head.startswith(marks):
+            return encoding
+    # Without a mark, UTF-16 shows by a zero in every second byte.
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if abs(even - odd) > len(head) // 4:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return "utf-8-sig"
+
+
+def _unfold(match: re.Match[str]) -> str:
+    """Join a folded line. Its line breaks move to the end, so that line numbers stay true."""
+    return match[0].replace("\n", "") + "\n" * match[0].count("\n")
+
+
+def _plain(text: str, folded: bool) -> str:
+    # Zeros remain where PowerShell appended UTF-16 to a file that began as something else.
+    text = text.replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")
+    for spelling in _ESCAPES:
+        text = text.replace(spelling + "[", "\x1b[")
+    text = _CODE_WITHOUT_ESCAPE.sub("", _TERMINAL_CODE.sub("", text))
+    return _FOLDED_LINE.sub(_unfold, text) if folded else text
+
+
+def _last_safe_cut(text: str) -> int:
+    """Where a block can end: after a whole line or, failing that, outside a terminal code."""
+    end = len(text)
+    while (end := text.rfind("\n", max(0, len(text) - 4096), end)) > 0:
+        if text[end - 1] != " ":
+            return end + 1
+    escape = text.rfind("\x1b", -64)
+    return len(text) if escape < 0 else escape
+
+
+def read_blocks(stream: BinaryIO) -> Iterator[str]:
+    """The log without terminal codes and with ``\\n`` line ends, about ``BLOCK`` at a time."""
+    data = stream.read(BLOCK)
+    encoding = _encoding(data)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), True)
+    folded, rest = encoding.startswith("utf-16"), ""
+    while following := stream.read(BLOCK):
+        text = rest + decoder.decode(data)
+        cut = _last_safe_cut(text)
+        yield _plain(text[:cut], folded)
+        data, rest = following, text[cut:]
+    yield _plain(rest + decoder.decode(data, final=True), folded)

@@ -1,0 +1,97 @@
+"""A stretch of a log, small enough to hold, with enough around it to judge each line."""
+
+import bisect
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+# How far a sign's `near` pattern reaches, and how much of a very long line is looked at.
+NEAR = 6000
+LINE = 1000
+
+_SEVERITY = re.compile(
+    r"(?P<error>(?i:error|fatal)(?: *:(?!:)| +(?:C|LNK|#)\d)|Exception:|what\(\):)"
+    r"|(?i:warning|warnung)\b(?![/\\.-])|\b(?:note|remark) ?:|警告"
+)
+# Compilers and tracebacks quote source code, and that holds the text of errors which never came.
+_NUMBERED_SOURCE = re.compile(r"(?:^|\s)\d+ \| ")
+_STATEMENT = re.compile(r"\braise \w+[(.]|\bassert |# *define |(?:^|\s)(?://|# )")
+
+
+class Line(NamedTuple):
+    """A line, or a part of a very long one, in which some text was found."""
+
+    text: str
+    column: int
+    #: Of the found text, in the window.
+    offset: int
+
+    def kind(self) -> Literal["error", "warning", "source"]:
+        """Going by the last label before the found text. Without one, it is an error or code."""
+        before = self.text[: self.column]
+        if _NUMBERED_SOURCE.search(before, 0, 80):
+            return "source"
+        if labels := list(_SEVERITY.finditer(before)):
+            return "error" if labels[-1]["error"] else "warning"
+        quote = '\\"' if before.lstrip().startswith('{"') else '"'  # A line of JSON escapes them.
+        return "source" if before.count(quote) % 2 or _STATEMENT.search(before) else "error"
+
+
+@dataclass
+class Window:
+    """``text[start:stop]`` is to be searched; the rest overlaps the neighbouring windows."""
+
+    text: str
+    start: int
+    stop: int
+    lines_before: int
+    _matches: dict[re.Pattern[str], list[int]] = field(default_factory=dict)
+
+    @functools.cached_property
+    def _vocabulary(self) -> str:
+        """Each word once. Logs repeat themselves, so this is quicker to search than the text."""
+        return " ".join(set(self.text.split()))
+
+    def holds(self, literal: str) -> bool:
+        """Whether the literal text occurs."""
+        return max(literal.split(), key=len) in self._vocabulary and literal in self.text
+
+    def lines_with(self, literal: str) -> Iterator[Line]:
+        """The lines that hold the literal text."""
+        if not self.holds(literal):
+            return
+        text, position = self.text, self.start
+        while (found := text.find(literal, position, self.stop + len(literal) - 1)) >= 0:
+            earliest = max(0, found - LINE)
+            begin = text.rfind("\n", earliest, found) + 1 or earliest
+            end = text.find("\n", found, found + LINE)
+            yield Line(text[begin : found + LINE if end < 0 else end], found - begin, found)
+            # One look at a line is enough, unless it is so long that it holds several messages.
+            position = found + (LINE // 4 if end < 0 else min(end - found, LINE // 4))
+
+    def has_near(self, pattern: re.Pattern[str], line: Line) -> bool:
+        """Whether the pattern matches close to the line. The window is searched only once."""
+        if pattern not in self._matches:
+            self._matches[pattern] = [match.start() for match in pattern.finditer(self.text)]
+        offsets = self._matches[pattern]
+        index = bisect.bisect_left(offsets, line.offset - NEAR)
+        return index < len(offsets) and offsets[index] <= line.offset + NEAR
+
+    def number_of(self, line: Line) -> int:
+        """The line's number in the whole log, counted from 1."""
+        return self.lines_before + self.text.count("\n", 0, line.offset) + 1
+
+
+def windows(blocks: Iterable[str]) -> Iterator[Window]:
+    """Windows whose searched parts cover the blocks exactly once."""
+    margin = NEAR + LINE
+    text, start, lines = "", 0, 0
+    for block in blocks:
+        text += block
+        if (stop := len(text) - margin) > max(start, margin):
+            yield Window(text, start, stop, lines)
+            lines += text.count("\n", 0, stop - margin)
+            text, start = text[stop - margin :], margin
+    yield Window(text, start, len(text), lines)

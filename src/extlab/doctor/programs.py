@@ -1,0 +1,69 @@
+"""Running the programs under examination, which may be missing, crash or hang."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Version = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a program printed on both streams and, if it failed, how it ended."""
+
+    output: str
+    failure: str | None = None
+
+    def summary(self) -> str:
+        """One line: a compiler's first error or Python's last, and how the program ended."""
+        lines = [line.strip() for line in self.output.splitlines() if line.strip()]
+        compiler = [line for line in lines if re.search(r"\b(?:error|fatal)\b *(?::|C\d)", line)]
+        python = [line for line in lines if re.match(r"[\w.]+(?:Error|Exception)\b", line)]
+        chosen = compiler[:1] + python[-1:] + lines[-1:]
+        return f"{chosen[0][:300]} ({self.failure})" if chosen else str(self.failure)
+
+
+def run(*command: str | Path, timeout: float = 60) -> Outcome:
+    """Run a program. Its output goes to a file, since a stuck grandchild would hold a pipe open."""
+    with tempfile.TemporaryFile() as file:
+        try:
+            status = subprocess.call(
+                command, stdin=subprocess.DEVNULL, stdout=file, stderr=file, timeout=timeout
+            )
+        except OSError as error:
+            return Outcome("", f"cannot run {command[0]}: {error.strerror}")
+        except subprocess.TimeoutExpired:
+            ending: str | None = f"no answer in {timeout:g} s"
+        else:
+            crash = f"crashed: {signal.strsignal(-status)}" if status < 0 else None
+            ending = crash or (f"exit status {status}" if status else None)
+        file.seek(0)
+        return Outcome(file.read().decode(errors="replace"), ending)
+
+
+def probe(script: str, *arguments: str | Path, timeout: float) -> tuple[dict[str, Any], Outcome]:
+    """Run a script of ``probes/`` in this Python; return what it reported before it ended."""
+    with tempfile.TemporaryDirectory(prefix="extlab-") as folder:
+        answer = Path(folder, "answer.json")
+        path = Path(__file__).with_name("probes") / script
+        outcome = run(sys.executable, "-P", path, answer, *arguments, timeout=timeout)
+        if answer.exists():
+            return json.loads(answer.read_text(encoding="utf-8")), outcome
+        return {}, Outcome(outcome.output, outcome.failure or "ended without an answer")
+
+
+def version_in(text: str) -> Version:
+    """The first dotted number in the text, or ``()``."""
+    match = re.search(r"\d+(?:\.\d+)+", text)
+    return tuple(map(int, match[0].split("."))) if match else ()
+
+
+def dotted(version: Version) -> str:
+    """The version as it is written."""
+    return ".".join(map(str, version))

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Failures of the linker and the loader.
+
+import_it() { py -c 'import torch, myops'; }
+link_c10() { library -L"$NEW/lib" -lc10 "$@"; }
+a_check() { put op.cpp '#include <c10/util/Exception.h>' 'void f(int n) { TORCH_CHECK(n > 0, "got ", n); }'; }
+
+with_old_string() { a_check && link_c10 -I"$NEW/include" -D_GLIBCXX_USE_CXX11_ABI=0 "$@"; }
+string-abi.import() { with_old_string && import_it; }
+string-abi.ld() { with_old_string -Wl,--no-undefined; }
+string-abi.lld() { with_old_string -Wl,--no-undefined -fuse-ld=lld; }
+
+torch-mismatch.import() {
+  put op.cpp '#include <c10/util/Logging.h>' 'void f() { LOG(INFO) << "hello"; }'
+  library -I"$OLD/include" -L"$OLD/lib" -lc10 && import_it
+}
+
+undefined_function() { put op.cpp 'namespace at { class Tensor; }' 'template <class T> void launch(const at::Tensor&);' \
+  'void twice(const at::Tensor& x) { launch<float>(x); }' 'auto* entry = twice;'; }
+own-symbol.import() { undefined_function && library -Wl,-z,now && import_it; }
+own-symbol.ld() { undefined_function && library -Wl,--no-undefined; }
+own-symbol.lld() { undefined_function && library -Wl,--no-undefined -fuse-ld=lld; }
+
+torch-python-link.import() {
+  put op.cpp '#include <torch/csrc/utils/pybind.h>' 'PYBIND11_MODULE(myops, m) { m.def("same", [](at::Tensor x) { return x; }); }'
+  library -I"$NEW/include"{,/python3.13} -L"$NEW/lib" -lc10 -ltorch_cpu && import_it
+}
+
+# Conda's Python finds the libraries of its own prefix, so the system's Python plays a pip install.
+torch-not-loaded.import() { a_check && link_c10 -I"$NEW/include" && /usr/bin/python3 -c 'import myops'; }
+old-libstdcxx.import() {
+  put op.cpp '#include <iostream>' 'void f() { std::cout << 1; }'
+  "$NEW/bin/g++" -shared -fPIC op.cpp -o myops.so
+  LD_LIBRARY_PATH=$(dirname "$(realpath "$(g++ -print-file-name=libstdc++.so)")") \
+    LD_PRELOAD=libstdc++.so.6 /usr/bin/python3 -c 'import myops'
+}
+no-pyinit.import() { put op.cpp '' && library && py -c 'import myops'; }
+
+openmp-clash.llvm() {
+  py -c 'import ctypes, sys; [ctypes.CDLL(path).omp_get_max_threads() for path in sys.argv[1:]]' \
+    "$NEW/lib/libomp.so" "${LLVM_OMP:-/usr/lib/llvm-14/lib/libomp.so.5}"
+}
+clean.other-library() { put op.cpp 'extern "C" int deflateEnd(void*);' 'namespace cv { void dilate(); }' \
+  'void f() { cv::dilate(); }' && library && py -c 'import myops'; }

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Failures when an operator is called, compiled or exported.
+
+# with_operator PYTHON LINE... runs the lines after defining myops::twice, for the CPU only.
+with_operator() {
+  put train.py 'import torch' 'library = torch.library.Library("myops", "DEF")' \
+    'library.define("twice(Tensor x) -> Tensor")' 'library.impl("twice", lambda x: x * 2, "CPU")' \
+    'twice, x = torch.ops.myops.twice.default, torch.ones(2, 3)' "${@:2}"
+  "$1" train.py
+}
+op-lookup.namespace() { with_operator py 'torch.ops.myops.thrice(x)'; }
+missing-backend.cpu() {
+  with_operator py 'library.define("gpu_only(Tensor x) -> Tensor")' \
+    'library.impl("gpu_only", lambda x: x, "CUDA")' 'torch.ops.myops.gpu_only(x)'
+}
+dtype-dispatch.half() { py -c 'import torch; torch.linalg.cholesky(torch.eye(2).half())'; }
+
+compile_it='torch.compile(lambda x: twice(x), fullgraph=True, backend="eager")(x)'
+wrong_fake='torch.library.register_fake("myops::twice", lambda x: x.new_empty(3, 2).t())'
+fake-kernel.missing() { with_operator py "$compile_it"; }
+fake-kernel.missing-2.10() { with_operator old_py "$compile_it"; }
+fake-kernel.meta() { with_operator py 'twice(x.to("meta"))'; }
+fake-kernel.opcheck() { with_operator py "$wrong_fake" 'torch.library.opcheck(twice, (x,), test_utils="test_faketensor")'; }
+fake-kernel.inductor() { with_operator py "$wrong_fake" 'torch.compile(lambda x: twice(x))(x)'; }
+
+# with_pybind LINE... runs the lines with a pybind11 module, which is built once for all cases.
+with_pybind() {
+  put op.cpp '#include <torch/csrc/utils/pybind.h>' 'PYBIND11_MODULE(myops, m) {' \
+    '  m.def("first", [](const at::Tensor& grad_output) {' \
+    '    TORCH_CHECK(grad_output.is_contiguous(), "grad_output must be contiguous");' \
+    '    return at::scalar_tensor(*grad_output.const_data_ptr<float>());' '  });' '}'
+  sed -i '1a #include <ATen/ops/scalar_tensor.h>' op.cpp
+  CCACHE_BASEDIR=$PWD "$NEW/bin/ccache" g++ -std=c++20 -fPIC -I"$NEW/include"{,/python3.13} -c op.cpp
+  g++ -shared op.o -o myops.so -L"$NEW/lib" -lc10 -ltorch_cpu -ltorch_python
+  put train.py 'import torch, myops' 'x = torch.ones(2, 3, requires_grad=True)' "$@"
+  py train.py
+}
+needs-contiguous.backward() { with_pybind 'x.register_hook(myops.first)' 'x.sum().backward()'; }
+untraceable.graph-break() { with_pybind 'torch.compile(lambda x: myops.first(x), backend="eager")(x)'; }
+untraceable.fullgraph() { with_pybind 'torch.compile(lambda x: myops.first(x), fullgraph=True)(x)'; }
+untraceable.export() {
+  with_pybind 'class Model(torch.nn.Module):' '    def forward(self, x): return myops.first(x)' \
+    'torch.export.export(Model(), (x,))'
+}
+clean.shape-error() { py -c 'import torch; torch.ones(2, 3) @ torch.ones(2, 3)'; }

@@ -1,0 +1,84 @@
+"""The doctor, on libraries that really fail to load."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+from diagnosis.support import run_extlab
+from extlab.doctor import toolchain
+from extlab.doctor.library import check_library
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="builds ELF libraries")
+
+# Declared by hand, since PyTorch's headers are slow to compile. Only the last two exist.
+BROKEN = """
+#define _GLIBCXX_USE_CXX11_ABI 0
+#include <string>
+namespace at { class Tensor; void of_another_release(); }
+namespace torch::jit { void parseSchema(const std::string&, bool); }
+void twice_cuda(const at::Tensor&);
+void thrice_cuda();
+extern "C" void __cudaRegisterLinkedBinary_op();
+namespace c10 { void ShowLogInfoToStderr(); }
+extern "C" void PyErr_Clear();
+void use(const at::Tensor& x) {
+  at::of_another_release(); torch::jit::parseSchema("", true); twice_cuda(x); thrice_cuda();
+  __cudaRegisterLinkedBinary_op(); c10::ShowLogInfoToStderr(); PyErr_Clear();
+}
+"""
+HEALTHY = """
+namespace c10 { void ShowLogInfoToStderr(); }
+extern "C" void PyErr_Clear();
+extern "C" void PyInit_ops() { c10::ShowLogInfoToStderr(); PyErr_Clear(); }
+"""
+
+
+def build(library, source, *flags):
+    library.parent.mkdir(exist_ok=True)
+    command = [*toolchain.compiler(), "-std=c++20", "-shared", "-fPIC", "-xc++", "-", "-o", library]
+    folder = Path(torch.__file__).with_name("lib")
+    link = ["-Wl,--no-as-needed", f"-L{folder}", "-lc10", *flags]
+    subprocess.run([*command, *link], input=source.encode(), check=True)
+    return library
+
+
+def test_every_unresolved_symbol_is_listed_under_its_cause(tmp_path):
+    done = run_extlab("doctor", "--json", build(tmp_path / "my ops (1)/ops.so", BROKEN))
+    rows = [row for row in json.loads(done.stdout)["checks"] if row["name"] == "Library"]
+    assert done.returncode == 1
+    assert {row["id"]: row["symbols"] for row in rows} == {
+        "string-abi": ["torch::jit::parseSchema(std::string const&, bool)"],
+        "torch-mismatch": ["at::of_another_release()"],
+        "own-symbol": ["twice_cuda(at::Tensor const&)", "thrice_cuda()"],
+        "device-link": ["__cudaRegisterLinkedBinary_op"],
+    }
+
+
+def test_healthy_module(tmp_path):
+    (row,) = check_library(build(tmp_path / "ops.abi3.so", HEALTHY), True, 60)
+    assert (row.status, row.detail.endswith("import it")) == ("ok", True)
+
+
+def test_library_of_another_toolkit(tmp_path):
+    runtime = build(tmp_path / "cudart.so", "", "-Wl,-soname,libcudart.so.9.0")
+    (row,) = check_library(build(tmp_path / "ops.so", "", "-xnone", runtime), True, 60)
+    assert (row.cause, "libcudart.so.9.0" in row.detail) == ("cuda-version", True)
+
+
+def test_library_that_crashes_while_loading(tmp_path):
+    source = "__attribute__((constructor)) void start() { __builtin_trap(); }"
+    (row,) = check_library(build(tmp_path / "ops.so", source), True, 60)
+    assert (row.cause, "crashed" in row.detail) == ("load-failed", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("absent.so", b"cannot read"), ("a.log", b"explain")]
+)
+def test_what_is_no_library_is_refused(tmp_path, name, message):
+    (tmp_path / "a.log").write_text("error")
+    done = run_extlab("doctor", tmp_path / name)
+    assert (done.returncode, done.stdout, message in done.stderr) == (2, b"", True)

@@ -1,0 +1,71 @@
+"""Each log gives its own cause and no other."""
+
+import tomllib
+
+import pytest
+
+from diagnosis.support import LOGS, findings, ids, log
+from extlab.diagnosis.catalogue import causes
+
+WORDINGS = tomllib.loads(LOGS.with_name("wordings.toml").read_text(encoding="utf-8"))
+REPRODUCED = sorted(path.stem for path in LOGS.glob("*.txt"))
+IN_LOGS = [cause for cause in causes().values() if cause.stage != "environment"]
+
+
+def expected(name):
+    return [] if name == "clean" else [name]
+
+
+@pytest.mark.parametrize("name", REPRODUCED)
+def test_reproduced_log(name):
+    text = log(name)
+    assert text.strip()
+    assert ids(text) == expected(name.partition(".")[0])
+    for finding in findings(text):
+        assert finding.line.strip(".") in text.split("\n")[finding.line_number - 1]
+
+
+@pytest.mark.parametrize("name", WORDINGS)
+def test_wordings_from_reports(name):
+    assert [(line, ids(line)) for line in WORDINGS[name] if ids(line) != expected(name)] == []
+
+
+def test_each_documented_example_is_recognised():
+    assert [ids(cause.example) for cause in IN_LOGS] == [[cause.id] for cause in IN_LOGS]
+
+
+def test_whatever_linux_allows_is_reproduced():
+    missing = {cause.id for cause in IN_LOGS} - {name.partition(".")[0] for name in REPRODUCED}
+    windows = {cause.id for cause in IN_LOGS if cause.stage == "windows"}
+    # That one needs MSVC, or an nvcc and a pybind11 older than any that is supported.
+    assert missing == windows | {"nvcc-binding-headers"}
+
+
+def test_consequences_follow_known_causes():
+    assert {name for cause in IN_LOGS for name in cause.follows} <= set(causes())
+
+
+def test_earliest_error_comes_first():
+    assert ids(log("no-ninja.jit") + log("no-pyinit.import")) == ["no-ninja", "no-pyinit"]
+    assert ids(log("no-pyinit.import") + log("no-ninja.jit")) == ["no-pyinit", "no-ninja"]
+
+
+def test_error_comes_before_an_earlier_warning():
+    text = log("untraceable.graph-break") + log("dtype-dispatch.half")
+    assert ids(text) == ["dtype-dispatch", "untraceable"]
+
+
+def test_cause_comes_before_an_earlier_consequence():
+    text = log("torch-mismatch.import") + log("string-abi.import")
+    assert ids(text) == ["string-abi", "torch-mismatch"]
+
+
+def test_swallowed_import_error_explains_a_missing_operator():
+    warning = "WARNING: no custom operators: ops.so: undefined symbol: _ZN3c104cuda9SetDeviceEi\n"
+    assert ids(warning) == []
+    assert ids(warning + log("op-lookup.namespace")) == ["torch-mismatch", "op-lookup"]
+
+
+def test_symbol_is_demangled():
+    (finding,) = findings(log("own-symbol.import"))
+    assert finding.symbol in ("void launch<float>(at::Tensor const&)", "launch")  # On Windows.
