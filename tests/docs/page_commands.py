@@ -1,0 +1,96 @@
+"""Reads the commands of a page, and what the page says that they print.
+
+A command is a ``$`` line of a ``console`` block. The comments just before the block, written
+``% mark`` or in the README ``<!-- mark -->``, say how to treat it:
+
+``needs: gpu``, ``needs: windows``, ``needs: PROGRAM``
+    Run it only where that is at hand, and report a skip elsewhere.
+``ci: JOB``
+    Leave it to ``ci/JOB.sh``, which must run it. See `Command.is_whole_job` for the usual ones.
+``tested with: ARGUMENTS``
+    Add these, to keep a long command short. The output is then not compared.
+``fails``
+    The block's last command must fail.
+``output varies``
+    Do not compare the output.
+
+Otherwise each line shown must be among those printed, but for numbers and spacing. Within a line,
+``...`` stands for anything.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+BLOCK = re.compile(
+    r"(?P<marks>(?:^ *(?:%|<!--).*\n+)*)"
+    r"^(?P<indent> *)```(?P<language>console|doscon) *\n(?P<body>(?s:.*?))^ *```",
+    re.MULTILINE,
+)
+MARK = re.compile(r"(needs|ci|tested with): (.+)|(fails|output varies)")
+NUMBER = re.compile(r"0x[0-9a-f]+|[-+]?\d[\d.,]*(e[-+]?\d+)?( ?[nuµm]?s\b)?")
+COLOUR = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
+
+
+@dataclass
+class Command:
+    text: str
+    line: int
+    marks: dict[str, str]
+    shown: list[str] = field(default_factory=list)
+    must_fail: bool = False
+
+    @property
+    def is_whole_job(self):
+        """Whether running it would recurse, repeat a job of the CI, or install the CUDA toolkit."""
+        usual = re.match(r"\./extlab (--cuda|(--cpu )?(test|docs|demo))\b", self.text)
+        return "ci" in self.marks or (bool(usual) and "needs" not in self.marks)
+
+    def unprinted(self, output):
+        """The lines that the page shows and ``output`` lacks."""
+        if self.marks.keys() & {"output varies", "tested with"}:
+            return []
+        printed = [blur(line) for line in COLOUR.sub("", output).splitlines()]
+
+        def is_printed(line):
+            pattern = ".*".join(re.escape(blur(part)) for part in re.split(r"\.\.\.|…", line))
+            return any(re.fullmatch(pattern, each) for each in printed)
+
+        return [line for line in self.shown if line.strip() and not is_printed(line)]
+
+
+def blur(line):
+    """A line without what changes from run to run: numbers, and the spacing that they decide."""
+    return re.sub(r"\s+|(?<=[-─━=])[-─━=]+", "", NUMBER.sub("0", line))
+
+
+def read_marks(comments):
+    marks = {}
+    for comment in filter(str.strip, comments.splitlines()):
+        words = comment.strip().removeprefix("%").removeprefix("<!--").removesuffix("-->").strip()
+        if not (mark := MARK.fullmatch(words)):
+            raise ValueError(f"{comment.strip()!r} is not a mark; see tests/docs/page_commands.py")
+        marks[mark[1] or mark[3]] = mark[2]
+    return marks
+
+
+def read_commands(page):
+    """The commands in the text of a page, in order."""
+    commands = []
+    for block in BLOCK.finditer(page):
+        marks, prompt = read_marks(block["marks"]), "$ "
+        if block["language"] == "doscon":
+            marks, prompt = marks | {"needs": "windows"}, "> "
+        found = []
+        first_line = page.count("\n", 0, block.start("body")) + 1
+        for number, indented in enumerate(block["body"].splitlines(), first_line):
+            line = indented.removeprefix(block["indent"])
+            if found and found[-1].text.endswith("\\"):
+                found[-1].text += "\n" + line
+            elif line.startswith(prompt):
+                found.append(Command(line.removeprefix(prompt), number, marks))
+            elif found:
+                found[-1].shown.append(line)
+        if found:
+            found[-1].must_fail = "fails" in marks
+        commands += found
+    return commands

@@ -1,0 +1,54 @@
+"""The test of the pages' commands can fail, in each way that a page can be wrong."""
+
+import os
+
+import pytest
+
+from docs.page_commands import read_commands
+from docs.reader import Reader
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the sample pages are for a POSIX shell")
+
+
+@pytest.fixture(scope="module")
+def follow(tmp_path_factory):
+    reader = Reader(tmp_path_factory.mktemp("samples"))
+    return lambda body, marks="": reader.follow(
+        "page.md", read_commands(f"Text.\n\n{marks}```console\n{body}\n```\n")
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "marks"),
+    [
+        ("$ echo took 1.5 ms, error 2e-07\ntook   930 us, error 0.0", ""),
+        ("$ echo a long \\\n    line\na ... line\n...", ""),
+        ("$ cd lessons\n$ ls\n01_python", ""),
+        ("$ git clone ADDRESS\n$ cd extlab\n$ test -x extlab -a ! -e build", ""),
+        ("$ true\n$ false", "% fails\n"),
+        ("$ echo this\nthat", "<!-- output varies -->\n"),
+        ("$ test a", "% tested with: = a\n"),
+    ],
+)
+def test_true_page_passes(follow, body, marks):
+    follow(body, marks)
+
+
+@pytest.mark.parametrize(
+    ("body", "marks", "complaint"),
+    [
+        ("$ true\n$ false", "", "exit status 1 at page.md:5"),
+        ("$ cd nowhere", "", "exit status 1"),
+        ("$ true", "% fails\n", "exit status 0"),
+        ("$ echo passed\nfailed", "", "the page shows\nfailed"),
+        ("$ echo error nan\nerror 1e-7", "", "the page shows"),
+    ],
+)
+def test_false_page_fails(follow, body, marks, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        follow(body, marks)
+
+
+def test_misspelt_mark_is_refused():
+    with pytest.raises(ValueError, match="need: gpu"):
+        read_commands("% need: gpu\n```console\n$ true\n```\n")
