@@ -47,7 +47,11 @@ def build(library, source, *flags):
 
 
 def test_every_unresolved_symbol_is_listed_under_its_cause(tmp_path):
-    done = run_extlab("doctor", "--json", build(tmp_path / "my ops (1)/ops.so", BROKEN))
+    # Its run path leads to the PyTorch that it was built with, which an import would not load.
+    other = tmp_path / "other"
+    build(other / "libc10.so", "namespace at { void of_another_release() {} }")
+    run_path = f"-Wl,--disable-new-dtags,-rpath,{other}"
+    done = run_extlab("doctor", "--json", build(tmp_path / "my ops (1)/ops.so", BROKEN, run_path))
     rows = [row for row in json.loads(done.stdout)["checks"] if row["name"] == "Library"]
     assert done.returncode == 1
     assert {row["id"]: row["symbols"] for row in rows} == {

@@ -45,12 +45,12 @@ def _finding(cause: Cause, window: Window, line: Line, symbol: str | None = None
 
 def _lines_showing(sign: Sign, window: Window) -> Iterator[Line]:
     for line in window.lines_with(sign.text):
-        if sign.near and not window.has_near(sign.near, line):
-            continue
-        if not sign.line:
+        if sign.line:
+            if not (match := sign.line.search(line.text)):
+                continue
+            line = line._replace(column=max(line.column, match.end() - 1))
+        if not sign.near or window.has_near(sign.near, line):
             yield line
-        elif match := sign.line.search(line.text):
-            yield line._replace(column=max(line.column, match.end() - 1))
 
 
 def _unresolved_symbols(window: Window) -> Iterator[tuple[Cause, Sign, Line, str]]:

@@ -1,5 +1,6 @@
 """Plain text for the terminal. What comes from a log is never taken as markup or control codes."""
 
+import os
 import shutil
 import textwrap
 from typing import TextIO
@@ -30,4 +31,7 @@ def advice(cause: Cause, indent: str) -> list[str]:
 def show(text: str, stream: TextIO) -> None:
     """Print, even to a console whose code page lacks some of the characters."""
     encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding), file=stream)
+    try:
+        print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+    except BrokenPipeError:  # As in `| head`. Python would flush again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -13,7 +13,7 @@ LINE = 1000
 
 _SEVERITY = re.compile(
     r"(?P<error>(?i:error|fatal)(?: *:(?!:)| +(?:C|LNK|#)\d)|Exception:|what\(\):)"
-    r"|(?i:warning|warnung)\b(?![/\\.-])|\b(?:note|remark) ?:|警告"
+    r"|(?i:warning|warnung)\b(?![/\\.-])|\b(?:[Nn]ote|remark) ?:|警告"
 )
 # Compilers and tracebacks quote source code, and that holds the text of errors which never came.
 _NUMBERED_SOURCE = re.compile(r"(?:^|\s)\d+ \| ")
