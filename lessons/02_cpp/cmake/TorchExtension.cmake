@@ -60,6 +60,8 @@ if(NOT TARGET PyTorch::headers)
   target_compile_features(PyTorch::headers INTERFACE cxx_std_20)
   target_compile_definitions(PyTorch::headers INTERFACE _GLIBCXX_USE_CXX11_ABI=${TORCH_CXX11_ABI}
                              "$<$<PLATFORM_ID:Windows>:NOMINMAX;WIN32_LEAN_AND_MEAN>")
+  # PyTorch's own headers then include the operators that they use, and not all of them.
+  target_compile_definitions(PyTorch::headers INTERFACE AT_PER_OPERATOR_HEADERS)
   if(MSVC)
     foreach(flag /permissive- /Zc:__cplusplus /Zc:preprocessor /bigobj /utf-8)
       target_compile_options(PyTorch::headers INTERFACE

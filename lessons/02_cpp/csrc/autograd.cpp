@@ -1,5 +1,6 @@
 #include <torch/library.h>
 
+#include "autocast.h"
 #include "first_order.h"
 
 // [register]
@@ -19,3 +20,7 @@ TORCH_LIBRARY_IMPL(lltm_cpp, Autograd, m) {
 // Made of another operator, whose derivative, fake kernel and devices it inherits.
 TORCH_LIBRARY_IMPL(lltm_cpp, CompositeImplicitAutograd, m) { m.impl("lltm_cell", Ops::cell); }
 // [/register]
+
+TORCH_LIBRARY_IMPL(lltm_cpp, AutocastCPU, m) {
+  m.impl("lltm_cell", lltm::autocast<at::kCPU, Ops::cell>);
+}

@@ -3,7 +3,6 @@
 /// is refused: left alone, autograd would take a kernel's result for a constant and return zeros.
 #pragma once
 
-
 #include "autograd.h"
 
 namespace lltm {

@@ -40,11 +40,11 @@ class Exponential {
 
     // The rest, r = x - n ln 2, is within ±0.35, where Taylor's series converges quickly.
     const Vec r = at::vec::fmadd(n, Vec(-kLn2Low), at::vec::fmadd(n, Vec(-kLn2High), x));
-    Vec series(kInverseFactorials[kTerms]);
-    for (int k = kTerms - 1; k >= 2; --k) {
-      series = at::vec::fmadd(series, r, Vec(kInverseFactorials[k]));
-    }
-    p_ = at::vec::fmadd(series, r * r, r);
+    // Its terms go in pairs, which halves the chain of operations that wait for one another.
+    const Vec r2 = r * r;
+    Vec series = term_pair(r, kTerms - 1);
+    for (int k = kTerms - 3; k >= 2; k -= 2) series = at::vec::fmadd(series, r2, term_pair(r, k));
+    p_ = at::vec::fmadd(series, r2, r);
   }
 
   /// exp(x).
@@ -67,6 +67,11 @@ class Exponential {
     for (int k = 1; k <= kTerms; ++k) table[k] = table[k - 1] / T(k);
     return table;
   }();
+
+  // 1 / k! + r / (k + 1)!
+  static LLTM_INLINE Vec term_pair(Vec r, int k) {
+    return at::vec::fmadd(r, Vec(kInverseFactorials[k + 1]), Vec(kInverseFactorials[k]));
+  }
 
   Vec scale_;  // 2^n
   Vec p_;      // exp(r) - 1
