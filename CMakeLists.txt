@@ -6,10 +6,12 @@ option(EXTLAB_TESTS "Build the C++ tests, which need GoogleTest" OFF)
 
 add_subdirectory(lessons/01_python)
 add_subdirectory(lessons/02_cpp)
+add_subdirectory(lessons/03_cuda)
+add_subdirectory(lessons/04_mixed)
 
 # What the launcher builds before a command: everything but the tests.
 add_custom_target(lessons)
-add_dependencies(lessons lltm_cpp)
+add_dependencies(lessons lltm_cpp lltm_cuda lltm_mixed)
 
 if(NOT SKBUILD)
   # Stands in for the command that an installation brings, as in `./extlab run extlab check`.

@@ -1,0 +1,66 @@
+/// @file
+/// One build for every CPU. level.cpp is compiled once for each instruction set, and its loops are
+/// reached only through a table, which is chosen when the library first runs.
+#pragma once
+
+#include <torch/headeronly/util/BFloat16.h>
+#include <torch/headeronly/util/Half.h>
+
+#include <cstdint>
+#include <tuple>
+
+#include "kernel_args.h"
+
+namespace lltm::cpu {
+
+/// The arguments of c += a · b.
+template <class T>
+struct ProductArgs {
+  int64_t rows;     ///< M.
+  int64_t depth;    ///< K.
+  int64_t columns;  ///< N.
+  const T* a;       ///< [M, K].
+  const T* panels;  ///< b, [K, N], as [ceil(N / W), K, W] for the panel width W, padded with zeros.
+  T* c;             ///< [M, N], added to.
+};
+
+// [table]
+/// The loops for one element type at one level. Each runs on the calling thread.
+template <class T>
+struct Loops {
+  /// relu_range().
+  void (*relu)(const T* x, T* y, int64_t begin, int64_t end);
+  /// relu_backward_range().
+  void (*relu_backward)(const T* grad_y, const T* y, T* grad_x, int64_t begin, int64_t end);
+  /// forward_rows().
+  void (*forward)(ForwardArgs<T> args, int64_t begin, int64_t end);
+  /// backward_rows().
+  void (*backward)(BackwardArgs<T> args, int64_t begin, int64_t end);
+  /// add_product(), or null where ATen's product is the better one.
+  void (*add_product)(ProductArgs<T> args) = nullptr;
+  /// The panel width that `add_product` expects.
+  int64_t panel_width = 0;
+};
+
+/// Everything that is compiled for one instruction set.
+struct Level {
+  /// As `torch.backends.cpu.get_cpu_capability()` spells it.
+  const char* name;
+  /// The loops for each element type.
+  std::tuple<Loops<float>, Loops<double>, Loops<c10::Half>, Loops<c10::BFloat16>> loops;
+};
+// [/table]
+
+/// The levels: the baseline, which on Arm is NEON, and two more on x86-64.
+extern const Level kLevelDEFAULT, kLevelAVX2, kLevelAVX512;
+
+/// The level that PyTorch's own kernels use, which `ATEN_CPU_CAPABILITY` can lower.
+const Level& current_level();
+
+/// The loops of the current level.
+template <class T>
+const Loops<T>& loops() {
+  return std::get<Loops<T>>(current_level().loops);
+}
+
+}  // namespace lltm::cpu

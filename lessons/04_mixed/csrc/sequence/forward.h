@@ -1,0 +1,70 @@
+/// @file
+/// The forward pass over a sequence, for any device.
+#pragma once
+
+#include <algorithm>
+
+#include "operators.h"
+#include "sequence/arguments.h"
+#include "sequence/chunk.h"
+#include "sequence/interrupt.h"
+
+namespace lltm::sequence {
+
+// [forward]
+/// Returns the output, h_n, c_n, the gates and the cell states. Unless `keep` is set the last two
+/// are scratch memory, whose size does not grow with the sequence.
+template <class Device>
+Tensors5 run_forward(const Tensor& input, const Tensor& weights, const Tensor& bias,
+                     const Tensor& h, const Tensor& c, bool keep) {
+  check(input, weights, bias, h, c);
+  const c10::DeviceGuard guard(input.device());
+  const int64_t steps = input.size(0), batch = h.size(0), size = h.size(1);
+  const int64_t length = chunk_length(steps, batch);
+  const auto options = input.options();
+  const Tensor output = at::empty({steps, batch, size}, options);
+  const Tensor gates = at::empty({keep ? steps : length, batch, 3 * size}, options);
+  const Tensor cells = keep ? at::empty({steps + 1, batch, size}, options)
+                            : at::empty({batch, size}, options).expand({steps + 1, batch, size});
+  cells[0].copy_(c);
+
+  const Tensor input_weights = weights.slice(1, size).t();  // [I, 3S]
+  const auto loop =
+      Device::forward_loop(weights.slice(1, 0, size), bias.contiguous(), steps, batch);
+  Tensor last_h = h.contiguous();
+  Interrupts interrupts;
+  for (int64_t first = 0; first < steps; first += length) {
+    const int64_t n = std::min(length, steps - first);
+    const ForwardChunk chunk{.h = last_h,
+                             .gates = gates.narrow(0, keep ? first : 0, n),
+                             .cells = cells.narrow(0, first, n + 1),
+                             .output = output.narrow(0, first, n)};
+    // The input's share of the gates does not depend on the state: one product serves all steps.
+    Tensor projected = chunk.gates.flatten(0, 1);
+    at::mm_out(projected, input.narrow(0, first, n).flatten(0, 1), input_weights);
+    loop(chunk);
+    last_h = chunk.output[n - 1];
+    interrupts.poll();
+  }
+  constexpr auto kContiguous = at::MemoryFormat::Contiguous;
+  return {output, last_h.clone(kContiguous), cells[steps].clone(kContiguous), gates, cells};
+}
+// [/forward]
+
+/// `lltm_forward`: the three results, and the gates and cell states for backward().
+template <class Device>
+Tensors5 forward(const Tensor& input, const Tensor& weights, const Tensor& bias, const Tensor& h,
+                 const Tensor& c) {
+  return run_forward<Device>(input, weights, bias, h, c, /*keep=*/true);
+}
+
+/// `lltm` when no gradient is wanted: the three results, with nothing kept.
+template <class Device>
+Tensors3 infer(const Tensor& input, const Tensor& weights, const Tensor& bias, const Tensor& h,
+               const Tensor& c) {
+  const auto [output, h_n, c_n, gates, cells] =
+      run_forward<Device>(input, weights, bias, h, c, /*keep=*/false);
+  return {output, h_n, c_n};
+}
+
+}  // namespace lltm::sequence

@@ -1,0 +1,76 @@
+/// @file
+/// The time loop for any device: one ATen product and one fused kernel for each step.
+#pragma once
+
+#include <utility>
+
+#include "operators.h"
+#include "sequence/chunk.h"
+
+namespace lltm::sequence {
+
+// [stepwise]
+/// Takes a chunk forward, step by step.
+template <class Device>
+class StepwiseForward {
+ public:
+  /// `recurrent` is the part of the weights that multiplies h, [3S, S]. `bias` is contiguous.
+  StepwiseForward(const Tensor& recurrent, Tensor bias)
+      : transposed_(recurrent.t()), bias_(std::move(bias)) {}
+
+  /// Runs the chunk's steps.
+  void operator()(const ForwardChunk& chunk) const {
+    Tensor h = chunk.h, c = chunk.cells[0];
+    for (int64_t t = 0; t < chunk.gates.size(0); ++t) {
+      const Tensor gates = chunk.gates[t].addmm_(h, transposed_);
+      const Tensor old_c = std::exchange(c, chunk.cells[t + 1]);
+      h = chunk.output[t];
+      launch_forward<Device>(gates, bias_, old_c, h, c);
+    }
+  }
+
+ private:
+  Tensor transposed_, bias_;
+};
+// [/stepwise]
+
+/// Takes a chunk backward, step by step.
+template <class Device>
+class StepwiseBackward {
+ public:
+  /// As for StepwiseForward.
+  StepwiseBackward(Tensor recurrent, Tensor bias)
+      : recurrent_(std::move(recurrent)), bias_(std::move(bias)) {}
+
+  /// Runs the chunk's steps, last first.
+  void operator()(const BackwardChunk& chunk) const {
+    const int64_t last = chunk.gates.size(0) - 1;
+    Tensor grad_h = chunk.last_h_is_used ? chunk.grad_h[last] : Tensor();
+    for (int64_t t = last; t >= 0; --t) {
+      const Tensor grad_gates = chunk.grad_gates[t];
+      launch_backward<Device>(chunk.gates[t], bias_, chunk.cells[t], grad_h, chunk.grad_c,
+                              grad_gates, chunk.grad_c);
+      if (t > 0) grad_h = chunk.grad_h[t - 1].addmm_(grad_gates, recurrent_);
+    }
+  }
+
+ private:
+  Tensor recurrent_, bias_;
+};
+
+/// The time loops of a device that has no better ones. `Device` is as for operators.h.
+template <class Device>
+struct Stepwise : Device {
+  /// What takes each chunk forward. The sizes are for a device that has a choice.
+  static auto forward_loop(const Tensor& recurrent, const Tensor& bias, int64_t /*steps*/,
+                           int64_t /*batch*/) {
+    return StepwiseForward<Device>(recurrent, bias);
+  }
+  /// What takes each chunk backward.
+  static auto backward_loop(const Tensor& recurrent, const Tensor& bias, int64_t /*steps*/,
+                            int64_t /*batch*/) {
+    return StepwiseBackward<Device>(recurrent, bias);
+  }
+};
+
+}  // namespace lltm::sequence
