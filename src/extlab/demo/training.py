@@ -8,6 +8,7 @@ from torch import Tensor
 from extlab.demo.model import WINDOW, CharacterModel
 
 BATCH = 48
+LEAST_STEPS = 50
 MOST_STEPS = 800
 MOST_PASSES = 20  # More would only memorise a short text.
 LEARNING_RATE = 0.02
@@ -21,7 +22,7 @@ def split(symbols: Tensor) -> tuple[Tensor, Tensor]:
 
 def steps_for(symbols: Tensor) -> int:
     """How long to train on this much text."""
-    return min(MOST_STEPS, MOST_PASSES * len(symbols) // (BATCH * WINDOW))
+    return min(MOST_STEPS, max(LEAST_STEPS, MOST_PASSES * len(symbols) // (BATCH * WINDOW)))
 
 
 @torch.no_grad()
