@@ -49,7 +49,7 @@ OPERATORS = {
     "norm": (torch.linalg.vector_norm, lambda x: x.square().sum().sqrt(), lambda n: (r(n + 1, 3),)),
     "max": (torch.max, None, lambda n: (r(n, 6), 1)),
     "argmax": (torch.argmax, None, lambda n: (r(n, 6), 1)),
-    "sort": (torch.sort, None, lambda n: (r(3, n),)),
+    "sort": (torch.sort, None, lambda n: (r(3, 3 * n),)),
     "cumsum": (torch.cumsum, None, lambda n: (r(3, n), 1)),
     "logsumexp": (torch.logsumexp, None, lambda n: (r(n, 6), 1)),
     "softmax": (torch.softmax, lambda x, d: x.log_softmax(d).exp(), lambda n: (r(n, 6), 1)),

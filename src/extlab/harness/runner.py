@@ -20,6 +20,7 @@ Names = str | Iterable[str]
 
 # A check stops after this many findings. More would tell the same story.
 MOST_FINDINGS = 3
+NOT_TRIED = (Status.UNSUPPORTED, Status.SKIPPED)
 
 
 def check(
@@ -101,28 +102,31 @@ def run_checks(
     announce: Callable[[str, str], None] = lambda check, input: None,
 ) -> Iterator[Result]:
     """Run the selected checks that are not among the ``earlier`` results."""
-    statuses = {result.name: result.status for result in earlier}
+    results = {result.name: result for result in earlier}
     for entry in ENTRIES:
-        if entry.name in statuses or entry.name not in selection.listed:
+        if entry.name in results or entry.name not in selection.listed:
             continue
-        failed = [name for name, status in statuses.items() if status == Status.FAILED]
+        failed = {name: result for name, result in results.items() if result.findings}
         subject.compares_gradients = "gradients" not in (*failed, *selection.skipped)
         if entry.name in selection.skipped:
             result = Result(entry.name, Status.SKIPPED, entry.property, "on request")
-        elif blockers := [name for name in entry.after if name in failed]:
-            result = Result(entry.name, Status.SKIPPED, entry.property, f"fix {blockers[0]} first")
+        elif blocker := _find_blocker(entry, failed):
+            result = Result(entry.name, Status.SKIPPED, entry.property, f"fix {blocker} first")
         else:
             result = _run(subject, entry, announce)
-            if entry.name in selection.required and result.status not in (
-                Status.PASSED,
-                Status.FAILED,
-            ):
-                finding = Finding(
-                    str(subject.example), f"required, but {result.status}: {result.note}"
-                )
-                result = Result(entry.name, Status.FAILED, entry.property, findings=(finding,))
-        statuses[entry.name] = result.status
+            if entry.name in selection.required and result.status in NOT_TRIED:
+                problem = f"required, but {result.status}: {result.note}"
+                findings = (Finding(str(subject.example), problem),)
+                result = Result(entry.name, Status.FAILED, entry.property, findings=findings)
+        results[entry.name] = result
         yield result
+
+
+def _find_blocker(entry: Entry, failed: dict[str, Result]) -> str | None:
+    """The earlier failure that this check would only repeat."""
+    if "values" in failed and failed["values"].findings[0].problem.startswith("raised"):
+        return "values"
+    return next((name for name in entry.after if name in failed), None)
 
 
 def _run(subject: Subject, entry: Entry, announce: Callable[[str, str], None]) -> Result:

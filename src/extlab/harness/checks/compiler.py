@@ -1,7 +1,9 @@
 """Checks of what the compiler is told about an operator, and what it makes of that."""
 
+import logging
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -123,9 +125,21 @@ def exported(subject: Subject) -> Verdicts:
         traced = case.vary("", {name: t * 0.75 for name, t in case.data.items()}).dense().fresh()
         module = Wrapper(lambda tensors: case.call(op, tensors))
         # Without strict, a kernel that is not an operator would be handed null pointers.
-        program = torch.export.export(module, (traced,), strict=True)
+        with _without_logging():
+            program = torch.export.export(module, (traced,), strict=True)
         results: Tensors = program.module()(case.fresh())
         return results
 
     case = subject.example.dense().vary("torch.export", needs=())
     yield from subject.compare(case, forward, wrap=lambda _: run, may_refuse=True)
+
+
+@contextmanager
+def _without_logging() -> Iterator[None]:
+    """A refusal is logged as well as raised, and the report already has it."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(before)

@@ -4,9 +4,10 @@ import torch
 from torch import Tensor
 
 from extlab.errors import UserError
+from extlab.harness.case import Case
 from extlab.harness.layouts import LAYOUTS, REPEATING
-from extlab.harness.procedures import forward
-from extlab.harness.report import summarize
+from extlab.harness.procedures import Procedure, forward
+from extlab.harness.report import Finding, summarize
 from extlab.harness.subject import Skipped, Subject, Verdicts
 from extlab.harness.tensors import cast, name_of
 
@@ -47,10 +48,20 @@ def layouts(subject: Subject) -> Verdicts:
         for name, tensors in choices.items():
             case = example.vary(f"{name} {kind}", tensors, speculative=repeats)
             verdicts = list(subject.compare(case))
-            # Repeated values make ties and singular matrices, which are not the layout's fault.
-            excusable = repeats and not subject.standard.strict
-            if not (any(verdicts) and excusable and any(subject.compare(case.dense()))):
+            if not (any(verdicts) and repeats and _values_are_to_blame(subject, case, verdicts)):
                 yield from verdicts
+
+
+def _values_are_to_blame(subject: Subject, case: Case, verdicts: list[Finding | None]) -> bool:
+    """Repeated values make ties and singular matrices, which are not the layout's fault."""
+    if subject.standard.strict:
+        return False
+
+    def on_reference(procedure: Procedure) -> Procedure:
+        return lambda _, case: procedure(subject.reference_in(case.dtype), case)
+
+    reference_fails_alike = list(subject.compare(case, wrap=on_reference)) == verdicts
+    return reference_fails_alike or any(subject.compare(case.dense()))
 
 
 def shapes(subject: Subject) -> Verdicts:
