@@ -27,7 +27,7 @@ class Implementation:
     device: str = "cpu"
     lesson: str | None = None
     part: str | None = None
-    higher_order: bool = False  # Whether double backward and vmap must work.
+    complete: bool = False  # Whether double backward, vmap and autocast must work.
 
     def load(self):
         if importlib.util.find_spec(self.package) is None:
@@ -47,13 +47,13 @@ class Implementation:
 
 
 IMPLEMENTATIONS = [
-    Implementation("01", "lltm_python", SEQUENCE, lesson="01", higher_order=True),
-    Implementation("01-cuda", "lltm_python", SEQUENCE, "cuda", lesson="01", higher_order=True),
+    Implementation("01", "lltm_python", SEQUENCE, lesson="01", complete=True),
+    Implementation("01-cuda", "lltm_python", SEQUENCE, "cuda", lesson="01", complete=True),
     Implementation("02", "lltm_cpp", lesson="02"),
     Implementation("03-emulated", "lltm_cuda", lesson="03", part="emulated"),
     Implementation("03-cuda", "lltm_cuda", device="cuda", lesson="03"),
-    Implementation("04", "lltm_mixed", SEQUENCE, lesson="04", higher_order=True),
-    Implementation("04-cuda", "lltm_mixed", SEQUENCE, "cuda", lesson="04", higher_order=True),
+    Implementation("04", "lltm_mixed", SEQUENCE, lesson="04", complete=True),
+    Implementation("04-cuda", "lltm_mixed", SEQUENCE, "cuda", lesson="04", complete=True),
 ]
 
 

@@ -22,7 +22,7 @@ LIMITS = {
 @each_target()
 @pytest.mark.parametrize("name", LIMITS)
 def test_right_or_refused_by_name(target, name, dtype):
-    promised = target.implementation.higher_order and name in ("double-backward", "vmap")
+    promised = target.implementation.complete and name in ("double-backward", "vmap")
     report = target.check(name, target.arguments(dtype), require=name if promised else ())
     assert report.ok, str(report)
     if report[name].status != Status.PASSED:
@@ -62,7 +62,7 @@ def test_a_gradient_penalty_as_people_write_it(target):
     try:
         found = penalised(function)
     except RuntimeError as error:
-        assert not target.implementation.higher_order, error
+        assert not target.implementation.complete, error
         assert re.search(LIMITS["double-backward"], str(error), re.IGNORECASE)
     else:
         torch.testing.assert_close(found, penalised(target.reference), rtol=1e-12, atol=1e-12)

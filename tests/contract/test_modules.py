@@ -129,16 +129,18 @@ def test_what_lltm_lacks_is_refused(implementation):
 
 
 @each_module
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=["float32", "bfloat16"])
-def test_training_under_autocast(target, dtype):
-    """A layer before ours hands over bfloat16, while the parameters stay float32."""
+def test_training_under_autocast(target):
+    """With an autocast rule, the input may be the bfloat16 that an earlier layer hands over."""
     module, input = make(target), target.arguments()[0]
-    expected = tree_leaves(module(input))[0]
-    with torch.autocast(target.device, torch.bfloat16):
-        output = tree_leaves(module(input.to(dtype)))[0]
-    ours, theirs = (torch.autograd.grad(t.sum(), module.parameters()) for t in (output, expected))
-    for got, wanted in zip([output, *ours], [expected, *theirs], strict=True):
-        assert (got - wanted).norm() <= 2 * torch.finfo(torch.bfloat16).eps * wanted.norm()
+
+    def train(input, enabled):
+        with torch.autocast(target.device, torch.bfloat16, enabled):
+            output = tree_leaves(module(input))[0]
+        return output, *torch.autograd.grad(output.sum(), list(module.parameters()))
+
+    for given in [input, input.bfloat16()] if target.implementation.complete else [input]:
+        for got, wanted in zip(train(given, True), train(input, False), strict=True):
+            assert (got - wanted).norm() <= 2 * torch.finfo(torch.bfloat16).eps * wanted.norm()
 
 
 @each_module

@@ -37,22 +37,25 @@ def lltm(
 
     :return: every step's ``h``, as (T, B, S), and the last ``h`` and ``c``
     """
-    if input.device.type != "meta" and torch.is_autocast_enabled(input.device.type):
-        # The cell's autocast rule, applied once and not at every step.
-        input, weights, bias, h, c = (
-            t.float() if t.dtype in (torch.float16, torch.bfloat16) else t
-            for t in (input, weights, bias, h, c)
-        )
+    if not input.is_meta and torch.is_autocast_enabled(input.device.type):
+        input, weights, bias, h, c = _widen(input, weights, bias, h, c)  # The cell's own rule.
     check_lltm("lltm", input, weights, bias, h, c, rank=3)
     if input.shape[0] == 0:
         # A cell with an empty batch keeps the empty output in the graph, so backward still runs.
         nothing, _ = lltm_cell(input.flatten(0, 1), weights, bias, h[:0], c[:0])
         return nothing.reshape(0, *h.shape), h.clone(), c.clone()
 
+    # Widen once, or the state and the weights' gradient would be rounded at every step.
+    dtype = input.dtype
+    input, weights, bias, h, c = _widen(input, weights, bias, h, c)
     # [loop]
     outputs = []
     for step in input.unbind():  # Not input[t], whose backward fills a (T, B, I) tensor each step.
         h, c = lltm_cell(step, weights, bias, h, c)
         outputs.append(h)
-    return torch.stack(outputs), h, c
     # [/loop]
+    return torch.stack(outputs).to(dtype), h.to(dtype), c.to(dtype)
+
+
+def _widen(*tensors: Tensor) -> list[Tensor]:
+    return [t.float() if t.dtype in (torch.float16, torch.bfloat16) else t for t in tensors]

@@ -1,0 +1,118 @@
+"""`extlab check` survives whatever the operator does, and says so in its exit status."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from extlab.cli import main
+
+FILE = """
+import atexit, ctypes, os, time, torch
+print("noise from Python"); os.write(1, b"noise from C")
+reference, args = torch.sin, (torch.randn(3, 4),)
+only = ["values", "layouts", "nan"]
+def op(x):
+    if not x.is_contiguous():
+        {fault}
+    return x.sin()
+{more}
+"""
+
+
+@pytest.fixture
+def run(tmp_path, capfd):
+    def run(*options, fault="pass", more=""):
+        file = tmp_path / "my operator.py"
+        file.write_text(FILE.format(fault=fault, more=more), encoding="utf-8")
+        status = main(["check", str(file), "--json", *options])
+        output, errors = capfd.readouterr()
+        results = {r["name"]: r for r in json.loads(output)["results"]} if output else errors
+        return status, results
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("fault", "problem"),
+    [
+        ("os.abort() if os.name == 'nt' else ctypes.string_at(8)", "crashed"),
+        ("os._exit(0)", "crashed: the process ended with status 0"),
+        ("time.sleep(600)", "hung"),
+    ],
+    ids=["segfault", "silent exit", "hang"],
+)
+def test_a_death_is_a_finding_and_later_checks_still_run(run, fault, problem):
+    status, results = run(*(["--timeout", "10"] if problem == "hung" else []), fault=fault)
+    assert status == 1
+    assert [r["status"] for r in results.values()] == ["passed", "failed", "passed"]
+    (finding,) = results["layouts"]["findings"]
+    assert finding["problem"].startswith(problem)
+    assert "transposed" in finding["input"]
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ("os._exit(3)", {"loading": "failed"}),
+        (
+            "op = lambda x: os._exit(3)",
+            {"values": "failed", "layouts": "skipped", "nan": "skipped"},
+        ),
+        (
+            "atexit.register(os._exit, 3)",
+            {"values": "passed", "layouts": "passed", "nan": "passed", "exiting": "failed"},
+        ),
+    ],
+    ids=["loading", "first call", "exiting"],
+)
+def test_a_death_outside_the_checks(run, more, expected):
+    status, results = run(more=more)
+    assert (status, {name: r["status"] for name, r in results.items()}) == (1, expected)
+
+
+def test_options_and_a_module_beside_the_file(run, tmp_path):
+    (tmp_path / "beside.py").write_text("skip = ['nan']", encoding="utf-8")
+    options = [
+        "--only",
+        "values,nan",
+        "--only",
+        "layouts",
+        "--skip",
+        "layouts",
+        "--require",
+        "vmap",
+    ]
+    status, results = run(*options, more="from beside import skip")
+    assert status == 0
+    assert [r["status"] for r in results.values()] == ["passed", "skipped", "skipped", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [("del args", "lacks args"), ("1 / 0", "my operator.py:10: ZeroDivisionError")],
+)
+def test_a_file_that_cannot_be_used(run, more, message):
+    status, errors = run(more=more)
+    assert status == 2
+    assert message in errors
+    assert "Traceback" not in errors
+
+
+def test_mistakes_on_the_command_line(tmp_path, capsys):
+    for arguments, message in [
+        ([], "needs a Python file"),
+        ([str(tmp_path)], "is a folder"),
+        ([str(tmp_path / "absent.py")], "there is no file"),
+        ([__file__, "--skip", "speed"], "there is no check 'speed'"),
+    ]:
+        assert main(["check", *arguments]) == 2
+        assert message in capsys.readouterr().err
+
+
+def test_the_parent_does_not_import_pytorch():
+    code = "import sys, extlab.cli; extlab.cli.main(['check', '--list']); print('torch' in sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert "gradient-layouts" in output
+    assert output.split()[-1] == "False"

@@ -1,0 +1,142 @@
+"""Failure, refusal and skipping stay apart; and a check leaves its caller's world as it was."""
+
+import json
+
+import pytest
+import torch
+from torch.autograd.function import once_differentiable
+
+import extlab
+from extlab.errors import UserError
+from extlab.harness.catalogue import ENTRIES
+from extlab.harness.report import Result
+from harness.wrong_operators import (
+    WITHOUT_FAKE_KERNEL,
+    arguments,
+    derivatives,
+    reference,
+    with_backward,
+)
+
+
+def check(op=reference, args=None, **options):
+    options.setdefault("skip", () if "only" in options else "compiler")
+    return extlab.check(op, reference, args or arguments(), **options)
+
+
+def statuses(report, status):
+    return [result.name for result in report.results if result.status == status]
+
+
+def in_numpy(x, y):
+    if x.dtype != torch.float32:
+        raise TypeError("float32 only")
+    return torch.from_numpy(reference(x, y).detach().numpy().copy())
+
+
+def test_refusals_are_unsupported_and_leave_the_report_ok():
+    report = check(in_numpy)
+    assert report.ok, report
+    assert {"gradients", "float64", "float16", "vmap"} <= set(statuses(report, "unsupported"))
+    assert report["float64"].note == "TypeError: float32 only"
+
+
+@pytest.mark.parametrize(
+    ("op", "names"),
+    [
+        (with_backward(once_differentiable(lambda ctx, *t: derivatives(*t))), ["double-backward"]),
+        (WITHOUT_FAKE_KERNEL, ["opcheck", "compile", "export"]),
+    ],
+)
+def test_pytorchs_usual_refusals_are_unsupported(op, names):
+    assert statuses(check(op, only=names), "unsupported") == names
+
+
+def test_a_required_check_must_pass():
+    report = check(in_numpy, only="values", require=["float64", "float32", "shapes"])
+    assert statuses(report, "failed") == ["float64", "shapes"]
+
+
+def test_asking_for_gradients_makes_a_detached_output_a_failure():
+    x, y = arguments()
+    assert statuses(check(in_numpy, (x.requires_grad_(), y), only="gradients"), "failed")
+
+
+def test_only_the_gradients_asked_for_are_checked():
+    x, y = arguments()
+    assert check(lambda x, y: reference(x, y.detach()), (x.requires_grad_(), y)).ok
+
+
+def test_one_fault_is_reported_once():
+    off = with_backward(lambda ctx, grad, x, y: derivatives(grad * 1.001, x, y))
+    assert statuses(check(off), "failed") == ["gradients"]
+    assert check(off, skip=["gradients", "compiler"]).ok
+    assert statuses(check(lambda x, y: x[99]), "failed") == ["values"]
+
+
+def test_a_failure_gives_input_size_cause_and_page():
+    report = check(lambda x, y: reference(x, y) * 1.001)
+    failure = report["values"]
+    assert not report
+    assert failure.findings[0].error == pytest.approx(1e-3, rel=1e-2)
+    for part in ("x float32[4, 9]", "1.0e-03", failure.cause[:30], failure.page, "NOT OK"):
+        assert part in str(report)
+    stored = json.loads(json.dumps(report.to_dict(), allow_nan=False))
+    assert (stored["format_version"], stored["ok"]) == (1, False)
+    assert tuple(map(Result.from_dict, stored["results"])) == report.results
+
+
+def test_tolerance_admits_an_approximation():
+    assert check(lambda x, y: reference(x, y) * 1.001, tolerance=2e-3).ok
+    assert not check(lambda x, y: reference(x, y) * 1.01, tolerance=2e-3).ok
+
+
+def test_keywords_containers_and_python_numbers():
+    def op(pair, *, scale):
+        return {"sum": (pair[0] + pair[1]) * scale, "count": len(pair), "nothing": None}
+
+    scale = torch.tensor(2.0)
+    report = extlab.check(op, op, (list(arguments()),), {"scale": scale}, skip="compiler")
+    assert report.ok, report
+    assert report["gradient-subsets"].cases == 6
+
+
+def test_the_caller_is_left_undisturbed():
+    args, state = arguments(), torch.get_rng_state()
+    with torch.no_grad():
+        report = check(lambda x, y: reference(x, y) + y.data.normal_() * 0, args)
+    assert report["mutation"].status == "failed"
+    torch.testing.assert_close(args, arguments(), rtol=0, atol=0)
+    assert torch.equal(state, torch.get_rng_state())
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+def test_gradients_are_checked_even_from_inference_mode():
+    with torch.inference_mode():
+        assert check(only="gradients", require="gradients").ok
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"only": "layout"}, "no check 'layout'.*layouts"),
+        ({"skip": "all"}, "no check is left"),
+        ({"op": 3}, "op must be a function"),
+        ({"args": {"x": 1}}, "args must be a tuple"),
+        ({"args": (1, 2)}, "no tensor"),
+        ({"args": [t.to_sparse() for t in arguments()]}, "x must be a dense tensor"),
+        ({"reference": lambda x, y: x @ torch.ones(9, 2)}, "reference fails in float64"),
+        ({"reference": lambda x, y: None}, "returns no tensor"),
+        ({"shapes": [(1, 2)]}, "shapes must be a function"),
+        ({"shapes": lambda: (), "only": "shapes"}, r"shapes\(1\) raised TypeError"),
+        ({"tolerance": float("nan")}, "tolerance must be"),
+    ],
+)
+def test_a_mistake_in_the_call_is_named(changes, message):
+    with pytest.raises(UserError, match=message):
+        extlab.check(**{"op": reference, "reference": reference, "args": arguments()} | changes)
+
+
+def test_the_manual_lists_every_check(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs/how-to/check.md").read_text(encoding="utf-8")
+    assert [entry.name for entry in ENTRIES if f"`{entry.name}`" not in manual] == []
