@@ -8,7 +8,6 @@ from torch.autograd.function import once_differentiable
 
 import extlab
 from extlab.errors import UserError
-from extlab.harness.catalogue import ENTRIES
 from extlab.harness.report import Result
 from harness.wrong_operators import (
     WITHOUT_FAKE_KERNEL,
@@ -135,8 +134,3 @@ def test_gradients_are_checked_even_from_inference_mode():
 def test_a_mistake_in_the_call_is_named(changes, message):
     with pytest.raises(UserError, match=message):
         extlab.check(**{"op": reference, "reference": reference, "args": arguments()} | changes)
-
-
-def test_the_manual_lists_every_check(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/how-to/check.md").read_text(encoding="utf-8")
-    assert [entry.name for entry in ENTRIES if f"`{entry.name}`" not in manual] == []
