@@ -95,7 +95,7 @@ def test_a_classic_checkpoint_with_a_bias_of_one_row(target):
     module.load_state_dict(classic)
     assert_close(module.state_dict(), source)
     assert shapes(classic) == before
-    with pytest.raises(RuntimeError, match="size mismatch for .*bias"):
+    with pytest.raises(RuntimeError, match=r"size mismatch for .*bias"):
         module.load_state_dict(
             {key: t.T if key.endswith("bias") else t for key, t in classic.items()}
         )
@@ -115,7 +115,7 @@ def test_wrong_input_and_state_are_named(target):
     }.items():
         with pytest.raises(RuntimeError, match=message):
             module(*args)
-    with pytest.raises(ValueError, match="hidden_size .* -1"):
+    with pytest.raises(ValueError, match=r"hidden_size .* -1"):
         make(target, 7, -1)
 
 

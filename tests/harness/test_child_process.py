@@ -112,7 +112,7 @@ def test_mistakes_on_the_command_line(tmp_path, capsys):
 
 
 def test_the_parent_does_not_import_pytorch():
-    code = "import sys, extlab.cli; extlab.cli.main(['check', '--list']); print('torch' in sys.modules)"
+    code = "import sys, extlab.cli as c; c.main(['check', '--list']); print('torch' in sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert "gradient-layouts" in output
     assert output.split()[-1] == "False"

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -62,7 +62,7 @@ class Result:
     def from_dict(cls, data: dict[str, Any]) -> "Result":
         """The reverse of :func:`dataclasses.asdict`."""
         findings = tuple(Finding(**finding) for finding in data["findings"])
-        return cls(**data | {"status": Status(data["status"]), "findings": findings})
+        return replace(cls(**data), status=Status(data["status"]), findings=findings)
 
 
 @dataclass(frozen=True, repr=False)
@@ -118,4 +118,5 @@ def _hang(label: str, text: str) -> str:
 
 def summarize(error: BaseException) -> str:
     """An exception's type and the first line of its message."""
-    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}".rstrip(": ")
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line}".rstrip(": ")

@@ -68,7 +68,7 @@ class LLTMCell(nn.Module):
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}"
 
-    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:  # type: ignore[override]
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
         bias = state.get(prefix + "bias")
         if isinstance(bias, Tensor) and bias.shape == (1, 3 * self.hidden_size):
             state[prefix + "bias"] = bias[0]  # `state` is PyTorch's copy, not the caller's.

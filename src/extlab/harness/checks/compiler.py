@@ -43,8 +43,8 @@ class Recorder(TorchDispatchMode):
 
 def record(op: Function, case: Case) -> dict[OpOverload, Any]:
     """The custom operators behind a forward and a backward pass, with their arguments."""
-    inputs = case.fresh()
-    with Recorder() as recorder:
+    inputs, recorder = case.fresh(), Recorder()
+    with recorder:
         outputs = case.call(op, inputs)
         recorder.in_backward = True
         gradients(inputs, outputs, case.incoming(outputs))

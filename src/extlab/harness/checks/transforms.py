@@ -51,10 +51,12 @@ def vmap(subject: Subject) -> Verdicts:
         batch = {k: torch.stack([example.tensors[k], second[k]], dim) for k in mapped}
         label = f"vmap over dimension {dim} of {', '.join(mapped)}"
         case = example.vary(label, batch, needs=example.needs if subject.differentiates else ())
-        run = partial(_map, mapped=mapped, dim=dim)
-        yield from subject.compare(
-            case, run, wrap=lambda loop: partial(loop, batched=True), may_refuse=True
-        )
+        yield from _compare_with_loop(subject, case, mapped, dim)
+
+
+def _compare_with_loop(subject: Subject, case: Case, mapped: tuple[str, ...], dim: int) -> Verdicts:
+    loop = partial(_map, mapped=mapped, dim=dim)
+    return subject.compare(case, loop, wrap=lambda _: partial(loop, batched=True), may_refuse=True)
 
 
 def _map(
