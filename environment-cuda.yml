@@ -6,7 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.13
-  - pytorch=2.10.0=cuda129*
+  - pytorch=2.10.0=cuda12* # Built with CUDA 12.9 on Linux, and 12.8 on Windows.
   - numpy
   # The toolkit
   - cuda-version=12.9
@@ -19,7 +19,7 @@ dependencies:
   - cuda-nvdisasm
   - cuda-sanitizer-api
   # Build
-  - gxx_linux-64=14
+  - cxx-compiler=1.11 # GCC 14 on Linux, and the installed Visual Studio 2022 on Windows.
   - cmake>=3.26
   - ninja
   - ccache
