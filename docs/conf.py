@@ -30,10 +30,18 @@ myst_heading_anchors = 3
 # Every reference must resolve, but for names of other projects: their indexes are not offline.
 nitpicky = True
 nitpick_ignore_regex = [
-    ("py:.*", r"(torch|collections\.abc|pathlib|argparse|types|rich)\..*"),
+    ("py:.*", r"(torch|collections\.abc|pathlib|dataclasses)\..*"),
+    ("cpp:identifier", r"(at|c10|torch)(::.*)?|u?int\d+_t|size_t|CUstream_st|__builtin_LINE"),
+    ("cpp:identifier", r"Tensor|Vectorized<.*|AutogradContext|variable_list"),
+    # Our namespaces have no entries of their own, nor has the private alias Vec.
+    ("cpp:identifier", r"((^|::)(lltm|cpu|cuda|fake|plain|sequence|emulator|CPU_CAPABILITY))+"),
+    ("cpp:identifier", r"Vec(<T>::size)?"),
 ]
 
-autodoc_member_order = "bysource"
+breathe_show_include = False
+
+autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_inherit_docstrings = False
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"

@@ -45,7 +45,7 @@ def extract(text: str, name: str | None) -> str:
     code = textwrap.dedent("\n".join(line for line in lines if not MARKER.fullmatch(line)))
     if not code.strip():
         raise LookupError("there is nothing to show")
-    return code.strip("\n")
+    return re.sub(r"\n{4,}", "\n\n\n", code).strip("\n")
 
 
 def language_of(path: Path) -> str:

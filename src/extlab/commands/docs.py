@@ -11,6 +11,8 @@ import threading
 import webbrowser
 from pathlib import Path
 
+from filelock import FileLock
+
 from extlab import checkout
 from extlab.errors import UserError
 
@@ -73,7 +75,8 @@ def serve(html: Path, port: int) -> None:
 
 def run(args: argparse.Namespace) -> int:
     root = checkout.root()
-    html = build(root / "docs", root / "build" / "docs", fresh=args.fresh)
+    with FileLock(root / "build" / "docs.lock"):
+        html = build(root / "docs", root / "build" / "docs", fresh=args.fresh)
     print(f"The site is in {html / 'index.html'}", flush=True)
     if args.serve:
         serve(html, args.port)

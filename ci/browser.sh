@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Opens every page of the site in headless Chromium. SCREENSHOTS=FOLDER keeps a picture of each.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+if ! command -v chromium >/dev/null; then
+  as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -qq --no-install-recommends chromium fonts-dejavu-extra
+fi
+
+# Playwright drives that Chromium and fetches no other. It stays out of the lessons' environment.
+./extlab --cpu run python -m venv --system-site-packages --without-pip build/browser
+./extlab --cpu run build/browser/bin/python -m pip install --quiet "playwright>=1.45"
+./extlab --cpu run build/browser/bin/python -m pytest tests/docs/test_site_in_a_browser.py "$@"
