@@ -3,6 +3,9 @@ cmake_minimum_required(VERSION 3.26)
 project(extlab LANGUAGES CXX)
 
 option(EXTLAB_TESTS "Build the C++ tests, which need GoogleTest" OFF)
+if(MSVC) # Its warnings are shown, and do not stop a reader's build.
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+endif()
 
 add_subdirectory(lessons/01_python)
 add_subdirectory(lessons/02_cpp)
@@ -17,4 +20,7 @@ if(NOT SKBUILD)
   # Stands in for the command that an installation brings, as in `./extlab run extlab check`.
   file(GENERATE OUTPUT bin/extlab CONTENT "#!/bin/sh\nexec python -P -m extlab \"$@\"\n"
        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  if(WIN32)
+    file(GENERATE OUTPUT bin/extlab.cmd CONTENT "@python -P -m extlab %*\n")
+  endif()
 endif()

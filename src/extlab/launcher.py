@@ -19,6 +19,8 @@ def prepend(variable: str, folder: Path) -> None:
 
 def launch(flavor: str, arguments: list[str]) -> None:
     """Build in ``build/<flavor>`` if the command needs that, and become the command."""
+    if arguments[:1] == [f"--{flavor}"]:  # extlab.cmd has no safe way to drop an argument.
+        arguments = arguments[1:]
     root = checkout.root()
     tree = root / "build" / flavor
     os.environ["EXTLAB_BUILD"] = str(tree)
@@ -27,7 +29,7 @@ def launch(flavor: str, arguments: list[str]) -> None:
     os.environ.setdefault("CMAKE_CUDA_COMPILER_LAUNCHER", "ccache")
     # A toolkit elsewhere on the machine need not suit this environment's PyTorch.
     if flavor == "cuda":
-        os.environ["CUDA_HOME"] = sys.prefix
+        os.environ["CUDA_HOME"] = str(Path(sys.prefix, "Library" if os.name == "nt" else ""))
     prepend("PYTHONPATH", tree / "site")
     prepend("PATH", tree / "bin")
 

@@ -1,6 +1,7 @@
 """Handing this process over to another program."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,7 +15,9 @@ def become(command: Sequence[str]) -> NoReturn:
     """Replace this process, so that signals and the exit status are the command's own."""
     try:
         if sys.platform == "win32":  # There, exec returns to the shell before the command ends.
-            sys.exit(subprocess.call(command))
+            program = shutil.which(command[0]) or command[0]  # Windows itself finds no .cmd file.
+            signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the command too.
+            sys.exit(subprocess.call([program, *command[1:]]))
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec inherits that.
         os.execvp(command[0], list(command))
     except OSError as error:
