@@ -1,0 +1,49 @@
+name: Linux CPU
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  script:
+    name: ${{ matrix.job }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        job:
+          - lint
+          - test
+          - demo
+          - docs
+          - browser
+          - exercises
+          - cpu_levels
+          - clang
+          - pip
+          - pip_clang
+          - packages
+          - recipe
+          - wine
+          - libtorch_app
+          - stable_abi
+          - c_abi
+          - onnx
+          - paddle
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2 # Only the program: the scripts make the environments.
+        with:
+          init-shell: none
+      - run: ci/${{ matrix.job }}.sh

@@ -1,0 +1,27 @@
+# The runner has no GPU: the kernels are compiled with nvcc, and run on the emulator.
+name: Linux CUDA
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  cuda:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2 # Only the program: the scripts make the environments.
+        with:
+          init-shell: none
+      - run: ci/cuda.sh

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Sourced, from the repository root, by the jobs that install the project somewhere else.
+
+ci_home=${EXTLAB_ENVS:-${XDG_CACHE_HOME:-$HOME/.cache}/extlab}/ci
+
+step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
+
+fail() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+# use_scratch NAME sets `scratch` to an empty folder outside the checkout, removed on success. Its
+# path is the same on every run, which lets ccache recognise the sources in it.
+use_scratch() {
+  scratch=$ci_home/$1
+  rm -rf -- "$scratch"
+  mkdir -p "$scratch"
+  trap '(($?)) || rm -rf -- "$scratch"' EXIT
+}
+
+# copy_sources FOLDER copies what a clone would hold, with the changes that are not yet committed.
+copy_sources() {
+  mkdir -p "$1"
+  git ls-files -z --cached --others --exclude-standard |
+    tar --create --null --files-from - --ignore-failed-read | tar --extract --directory "$1"
+}
+
+# debian_packages NAME... installs those that are missing.
+debian_packages() {
+  local name missing=() as_root=()
+  command -v dpkg-query >/dev/null || fail "this job needs Debian or Ubuntu, for the packages $*"
+  for name; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$name" 2>&1) == installed ]] ||
+      missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# must_fail_with TEXT COMMAND... passes if the command fails, and prints TEXT as it does.
+must_fail_with() {
+  local text=$1 output
+  shift
+  if output=$("$@" 2>&1); then fail "'$*' should have failed"; fi
+  grep --fixed-strings -- "$text" <<<"$output" || fail "'$*' did not say '$text', but: $output"
+}
+
+# holds_no_path FOLDER FILE... passes if none of the files, which must exist, mentions the folder.
+holds_no_path() {
+  local folder=$1 status=0
+  shift
+  grep --text --only-matching --with-filename -- "${folder}[[:print:]]*" "$@" || status=$?
+  ((status == 1)) || fail "an installed file is missing, or holds a path of the build"
+}
