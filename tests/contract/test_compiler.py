@@ -5,7 +5,7 @@ import torch
 
 from contract.implementations import Target, each_implementation, each_target
 from extlab import oracle
-from extlab.harness.checks.compiler import STATIC_TESTS, record
+from extlab.harness.checks.registration import STATIC_TESTS, record, run_opcheck
 from extlab.harness.layouts import LAYOUTS, lay_out
 
 
@@ -26,8 +26,7 @@ def test_fake_kernels_match_in_other_layouts_dtypes_and_subsets(target):
     for case in cases:
         calls = record(target.function, case.vary(case.label, incoming_layout="transposed"))
         assert calls
-        for operator, (args, kwargs) in calls.items():
-            torch.library.opcheck(operator, args, kwargs, test_utils=STATIC_TESTS)
+        assert list(run_opcheck(case, calls, STATIC_TESTS)) == [None] * len(calls)
 
 
 class Model(torch.nn.Module):

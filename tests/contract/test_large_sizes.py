@@ -49,19 +49,15 @@ def assert_rows_repeat(tensor, times, expected):
         assert worst <= 4 * torch.finfo(tensor.dtype).eps * expected.float().norm()
 
 
-@pytest.mark.slow
-@each_target(device="cuda")
-def test_over_two_to_the_31_elements(target):
-    """A small case that the oracle confirms, repeated until relu's input or the gates pass 2³¹.
+def assert_right_past(target, elements):
+    """A small case that the oracle confirms, repeated until relu's input or the gates are larger.
 
     The rows number 67, a prime, so an index that wraps at a power of two lands on other numbers.
     """
-    is_relu, in_python = target.operator == "relu", target.implementation.lesson == "01"
-    need_gpu_memory(24 if is_relu else 76 if in_python else 48)
     small = target.arguments(torch.float16, T=1, B=67, I=8, S=72)
     target.require("gradients", small)
-    per_copy = small[-1].numel() * (1 if is_relu else 3)
-    times = PAST_32_BITS // per_copy + 2
+    per_copy = small[-1].numel() * (1 if target.operator == "relu" else 3)
+    times = elements // per_copy + 2
 
     # The first argument and the last have a row for each sample, and so have their gradients.
     case = Subject(target.function, target.reference, small).example
@@ -81,3 +77,16 @@ def test_over_two_to_the_31_elements(target):
 
     for result, expected in zip(run(times), run(1), strict=True):
         assert_rows_repeat(result, times, expected.detach())
+
+
+@pytest.mark.slow
+@each_target(device="cuda")
+def test_over_two_to_the_31_elements(target):
+    in_python = target.implementation.lesson == "01"  # Which keeps many temporaries.
+    need_gpu_memory(24 if target.operator == "relu" else 72 if in_python else 48)
+    assert_right_past(target, PAST_32_BITS)
+
+
+@each_target(device="cpu")
+def test_the_same_at_a_size_that_any_machine_holds(target):
+    assert_right_past(target, 2**12)

@@ -23,9 +23,9 @@ def op(x):
 
 @pytest.fixture
 def run(tmp_path, capfd):
-    def run(*options, fault="pass", more=""):
+    def run(*options, fault="pass", more="", encoding="utf-8"):
         file = tmp_path / "my operator.py"
-        file.write_text(FILE.format(fault=fault, more=more), encoding="utf-8")
+        file.write_text(FILE.format(fault=fault, more=more), encoding=encoding)
         status = main(["check", str(file), "--json", *options])
         output, errors = capfd.readouterr()
         results = {r["name"]: r for r in json.loads(output)["results"]} if output else errors
@@ -72,7 +72,7 @@ def test_a_death_outside_the_checks(run, more, expected):
     assert (status, {name: r["status"] for name, r in results.items()}) == (1, expected)
 
 
-def test_options_and_a_module_beside_the_file(run, tmp_path):
+def test_options_with_a_file_that_imports_its_neighbour(run, tmp_path):
     (tmp_path / "beside.py").write_text("skip = ['nan']", encoding="utf-8")
     options = [
         "--only",
@@ -82,9 +82,9 @@ def test_options_and_a_module_beside_the_file(run, tmp_path):
         "--skip",
         "layouts",
         "--require",
-        "vmap",
+        "compile",
     ]
-    status, results = run(*options, more="from beside import skip")
+    status, results = run(*options, more="from beside import skip", encoding="utf-8-sig")
     assert status == 0
     assert [r["status"] for r in results.values()] == ["passed", "skipped", "skipped", "passed"]
 
@@ -101,7 +101,10 @@ def test_a_file_that_cannot_be_used(run, more, message):
 
 
 def test_mistakes_on_the_command_line(tmp_path, capsys):
+    (tmp_path / "wide.py").write_text("import torch", encoding="utf-16")
     for arguments, message in [
+        ([str(tmp_path / "wide.py")], "save it as UTF-8"),
+        ([sys.executable], "is binary"),
         ([], "needs a Python file"),
         ([str(tmp_path)], "is a folder"),
         ([str(tmp_path / "absent.py")], "there is no file"),

@@ -51,6 +51,12 @@ def test_pytorchs_usual_refusals_are_unsupported(op, names):
     assert statuses(check(op, only=names), "unsupported") == names
 
 
+def test_opcheck_needs_a_registered_operator():
+    assert statuses(check(only="opcheck"), "skipped")
+    report = extlab.check(torch.ops.aten.mul.Tensor, torch.mul, arguments(), only="opcheck")
+    assert statuses(report, "passed")
+
+
 def test_a_required_check_must_pass():
     report = check(in_numpy, only="values", require=["float64", "float32", "shapes"])
     assert statuses(report, "failed") == ["float64", "shapes"]
@@ -119,6 +125,8 @@ def test_gradients_are_checked_even_from_inference_mode():
     ("changes", "message"),
     [
         ({"only": "layout"}, "no check 'layout'.*layouts"),
+        ({"skip": True}, "no check True"),
+        ({"kwargs": [1]}, "kwargs must be a dict"),
         ({"skip": "all"}, "no check is left"),
         ({"op": 3}, "op must be a function"),
         ({"args": {"x": 1}}, "args must be a tuple"),

@@ -226,7 +226,7 @@ GROUPS = {
 def expand(names: str | Iterable[str]) -> set[str]:
     """The checks that these names of checks and groups stand for."""
     chosen: set[str] = set()
-    for name in [names] if isinstance(names, str) else names:
+    for name in names if isinstance(names, Iterable) and not isinstance(names, str) else [names]:
         spelled = str(name).strip().lower().replace("_", "-").replace(" ", "-")
         if spelled not in CATALOGUE and spelled not in GROUPS:
             known = ", ".join([*CATALOGUE, *GROUPS])

@@ -3,11 +3,12 @@
 import faulthandler
 import json
 import os
-import runpy
 import sys
 import traceback
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from extlab.errors import UserError
@@ -19,8 +20,12 @@ def load(file: Path) -> dict[str, Any]:
     """Run the file as ``python`` would, but under another name than ``__main__``."""
     sys.argv = [str(file)]
     sys.path.insert(0, str(file.resolve().parent))
+    # Not runpy, which forgets the module: torch.compile and pickle look functions up in it.
+    module = sys.modules["__extlab_check__"] = ModuleType("__extlab_check__")
+    module.__file__ = str(file)
+    names = vars(module)
     try:
-        names = runpy.run_path(str(file), run_name="__extlab_check__")
+        exec(compile(file.read_bytes(), file, "exec"), names)
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f":{frame.lineno}" for frame in frames if frame.filename == str(file)]
@@ -32,6 +37,34 @@ def load(file: Path) -> dict[str, Any]:
             f"{file} must define op, reference and args, but lacks {', '.join(missing)}"
         )
     return names
+
+
+def serve(request: dict[str, Any], send: Callable[..., None]) -> None:
+    """Run the checks that are left, sending each step."""
+    try:
+        import torch
+    except (ImportError, OSError) as error:
+        raise UserError(f"PyTorch does not import: {summarize(error)}; run extlab doctor") from None
+    from extlab.harness import runner
+    from extlab.harness.subject import Subject
+
+    torch.manual_seed(0)  # The same example after each restart.
+    names = load(Path(request["file"]))
+    selection = runner.Selection.of(
+        request["only"] or names.get("only", "all"),
+        expand(request["skip"]) | expand(names.get("skip", ())),
+        expand(request["require"]) | expand(names.get("require", ())),
+    )
+    keys = ("op", "reference", "args", "kwargs", "shapes", "strict", "tolerance")
+    with runner.controlled():
+        subject = Subject(**{key: names[key] for key in keys if key in names})
+        send(operator=runner.name_of(subject.op), listed=sorted(selection.listed))
+        earlier = [Result.from_dict(result) for result in request["earlier"]]
+        for result in runner.run_checks(
+            subject, selection, earlier, lambda check, input: send(check=check, input=input)
+        ):
+            send(result=asdict(result))
+    send(finished=True)
 
 
 def main() -> None:
@@ -46,32 +79,9 @@ def main() -> None:
         print(json.dumps(event), file=channel, flush=True)
 
     try:
-        import torch
-
-        from extlab.harness import runner
-        from extlab.harness.subject import Subject
-
-        torch.manual_seed(0)  # The same example after each restart.
-        names = load(Path(request["file"]))
-        selection = runner.Selection.of(
-            request["only"] or names.get("only", "all"),
-            expand(request["skip"]) | expand(names.get("skip", ())),
-            expand(request["require"]) | expand(names.get("require", ())),
-        )
-        keys = ("op", "reference", "args", "kwargs", "shapes", "strict", "tolerance")
-        with runner.controlled():
-            subject = Subject(**{key: names[key] for key in keys if key in names})
-            send(operator=runner.name_of(subject.op), listed=sorted(selection.listed))
-            earlier = [Result.from_dict(result) for result in request["earlier"]]
-            for result in runner.run_checks(
-                subject, selection, earlier, lambda check, input: send(check=check, input=input)
-            ):
-                send(result=asdict(result))
-        send(finished=True)
+        serve(request, send)
     except UserError as error:
         send(refused=str(error))
-    except ImportError as error:
-        send(refused=f"PyTorch does not import ({summarize(error)}); run extlab doctor")
 
 
 if __name__ == "__main__":

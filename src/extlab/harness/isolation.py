@@ -1,5 +1,6 @@
 """Checking a file's operator in a child process, so that a crash or a hang is only a finding."""
 
+import codecs
 import json
 import os
 import signal
@@ -51,8 +52,7 @@ def check_file(
     ``only`` replaces the file's own; ``skip`` and ``require`` add to the file's. ``timeout`` is
     the seconds that one case may take. ``env`` adds to the child's environment.
     """
-    if not file.is_file():
-        raise UserError(f"{file} is a folder" if file.is_dir() else f"there is no file {file}")
+    _check_readable(file)
     request: dict[str, Any] = {"file": str(file)}
     for key, names in {"only": only, "skip": skip, "require": require}.items():
         request[key] = sorted(expand(names))
@@ -76,6 +76,20 @@ def check_file(
     left = [e for e in CATALOGUE.values() if e.name in progress.listed and e.name not in done]
     skipped = [Result(e.name, Status.SKIPPED, e.property, "the process died") for e in left]
     return Report(progress.operator, (*progress.results, *skipped))
+
+
+def _check_readable(file: Path) -> None:
+    if not file.is_file():
+        raise UserError(f"{file} is a folder" if file.is_dir() else f"there is no file {file}")
+    try:
+        with file.open("rb") as stream:
+            start = stream.read(4096)
+    except OSError as error:
+        raise UserError(f"cannot read {file}: {error.strerror}") from None
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # As PowerShell's > writes.
+        raise UserError(f"{file} is UTF-16, which Python cannot run; save it as UTF-8")
+    if b"\0" in start:
+        raise UserError(f"{file} is binary; give a Python file that defines op, reference and args")
 
 
 def _run_child(

@@ -47,6 +47,8 @@ class Subject:
                 raise UserError(f"{name} must be a function, but is a {type(function).__name__}")
         if tolerance is not None and not (isinstance(tolerance, float | int) and 0 < tolerance < 1):
             raise UserError(f"tolerance must be a number between 0 and 1, but is {tolerance!r}")
+        if not isinstance(kwargs or {}, Mapping):
+            raise UserError(f"kwargs must be a dict, but is a {type(kwargs).__name__}")
         self.op, self.reference, self.shapes = op, reference, shapes
         self.standard = Standard(strict, tolerance)
         self.kwargs = dict(kwargs or {})

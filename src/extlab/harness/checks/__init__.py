@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from extlab.harness.checks import autograd, compiler, cuda, effects, inputs, transforms
+from extlab.harness.checks import (
+    autograd,
+    compiler,
+    cuda,
+    effects,
+    inputs,
+    registration,
+    transforms,
+)
 from extlab.harness.subject import Subject, Verdicts
 from extlab.harness.tensors import DTYPES, name_of
 
@@ -26,7 +34,7 @@ CHECKS: dict[str, Callable[[Subject], Verdicts]] = {
     "forward-mode": transforms.forward_mode,
     "func-grad": transforms.func_grad,
     "vmap": transforms.vmap,
-    "opcheck": compiler.opcheck,
+    "opcheck": registration.opcheck,
     "compile": compiler.compiled,
     "export": compiler.exported,
     "side-stream": cuda.side_stream,
