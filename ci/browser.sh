@@ -3,12 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if ! command -v chromium >/dev/null; then
-  as_root=()
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" apt-get install -qq --no-install-recommends chromium fonts-dejavu-extra
-fi
+# shellcheck source=ci/common.sh
+source ci/common.sh
+command -v chromium >/dev/null || debian_packages chromium fonts-dejavu-extra
 
 # Playwright drives that Chromium and fetches no other. It stays out of the lessons' environment.
 ./extlab --cpu run python -m venv --system-site-packages --without-pip build/browser

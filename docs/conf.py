@@ -40,7 +40,11 @@ nitpick_ignore_regex = [
 
 breathe_show_include = False
 
-autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_default_options = {
+    "members": True,
+    "member-order": "bysource",
+    "exclude-members": "function",
+}
 autodoc_inherit_docstrings = False
 toc_object_entries_show_parents = "hide"
 

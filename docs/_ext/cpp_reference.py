@@ -88,7 +88,7 @@ def read_declarations(xml: Path) -> Iterator[Declaration]:
         elif compound.get("kind") in ("namespace", "file"):
             for member in compound.iter("memberdef"):
                 types = ("".join(each.itertext()) for each in member.iterfind("param/type"))
-                name = member.findtext("qualifiedname") or member.findtext("name", "")
+                name = member.findtext("qualifiedname") or str(member.findtext("name"))
                 yield declaration(member, name, f"({', '.join(types)})")
 
 

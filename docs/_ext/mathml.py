@@ -1,5 +1,7 @@
 """Renders mathematics as MathML while building, so that pages need no script and no network."""
 
+import re
+
 from docutils import nodes
 from docutils.utils.math import MathError
 from docutils.utils.math.latex2mathml import tex2mathml
@@ -10,12 +12,16 @@ from sphinx.writers.html5 import HTML5Translator
 
 logger = logging.getLogger(__name__)
 
+# Docutils would put a subscript right under an accented letter. An empty group keeps it beside.
+ACCENTED = re.compile(r"\\(?:bar|hat|tilde|dot|vec)(?: \w|\{\w\})(?=_)")
+
 
 def visit(writer: HTML5Translator, node: nodes.math | nodes.math_block) -> None:
     """Write one formula. LaTeX that cannot be converted is a warning, and so fails the build."""
     is_block = isinstance(node, nodes.math_block)
+    latex = ACCENTED.sub(r"\g<0>{}", node.astext().strip())
     try:
-        markup = tex2mathml(node.astext().strip(), as_block=is_block)  # type: ignore[no-untyped-call]
+        markup = tex2mathml(latex, as_block=is_block)
     except MathError as error:
         logger.warning("cannot render %r: %s", node.astext(), error, location=node)
         raise nodes.SkipNode from None

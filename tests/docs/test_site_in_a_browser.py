@@ -102,10 +102,10 @@ def test_mathematics_is_laid_out(page):
 
 
 def test_copy_button_leaves_out_prompt_and_output(page):
-    page.goto("how-to/stack-layers.html")
-    page.locator(".highlight-console button.copybtn").click()
+    page.goto("how-to/debug.html")
+    page.locator(".highlight-console button.copybtn").first.click()
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied.strip() == "./extlab run python docs/code/stack_layers.py"
+    assert re.fullmatch(r"\./extlab .*commands\.gdb\s*", copied)
 
 
 def test_diagrams_follow_dark_mode(page):
