@@ -39,3 +39,4 @@ endforeach()
 
 install_into_package(lltm_mixed)
 install_python_package()
+include(cmake/Package.cmake)
