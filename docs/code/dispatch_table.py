@@ -4,7 +4,7 @@ import torch
 
 import lltm_cpp  # noqa: F401  (Importing it registers the operators.)
 
-KEYS = ["CompositeImplicitAutograd", "Autograd", "CPU", "CUDA", "Meta"]
+KEYS = ["AutocastCPU", "CompositeImplicitAutograd", "Autograd", "CPU", "CUDA", "Meta"]
 
 for name in ["lltm_cell", "lltm_cell_forward"]:
     op = getattr(torch.ops.lltm_cpp, name).default
