@@ -54,6 +54,8 @@ IMPLEMENTATIONS = [
     Implementation("03-cuda", "lltm_cuda", device="cuda", lesson="03"),
     Implementation("04", "lltm_mixed", SEQUENCE, lesson="04", complete=True),
     Implementation("04-cuda", "lltm_mixed", SEQUENCE, "cuda", lesson="04", complete=True),
+    Implementation("stable_abi", "relu_stable", ("relu",)),
+    Implementation("stable_abi-cuda", "relu_stable", ("relu",), "cuda"),
 ]
 
 

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Proves what examples/stable_abi claims: its libraries need no C++ symbol of PyTorch, and a wheel
+# built once passes under both PyTorch 2.10 and the newest. CUDA is compiled and linked, and it runs
+# only if there is a GPU.
+set -eo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=ci/conda.sh
+source ci/conda.sh
+work=$PWD/build/stable_abi
+rm -rf "$work"
+
+# under oldest|newest COMMAND...
+under() (
+  if [[ $1 == oldest ]]; then
+    use_environment cuda environment-cuda.yml
+    export CUDA_HOME=$CONDA_PREFIX
+  else
+    use_environment cpu environment.yml
+  fi
+  "${@:2}"
+)
+
+# build NAME WITH_CUDA makes a wheel, and unpacks it into $work/NAME.
+build() {
+  TORCH_CUDA_ARCH_LIST=${TORCH_CUDA_ARCH_LIST:-7.5+PTX} \
+    python -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir "$work/$1-wheel" \
+    -C cmake.define.WITH_CUDA="$2" -C cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON \
+    examples/stable_abi
+  python -m pip install --quiet --no-deps --target "$work/$1" "$work/$1-wheel"/*-cp311-abi3-*.whl
+}
+
+# check_symbols LIBRARY...
+check_symbols() {
+  local library symbols
+  for library; do
+    symbols=$(nm --dynamic --undefined-only --demangle "$library")
+    grep -q aoti_torch_ <<<"$symbols" # An empty list would prove nothing.
+    if grep -E '\b(at|c10|torch|caffe2)::' <<<"$symbols"; then
+      echo "${library#"$work"/} needs the unstable symbols above" >&2
+      return 1
+    fi
+    echo "${library#"$work"/}: no undefined at::, c10:: or torch:: symbol"
+  done
+}
+
+# run_tests NAME PYTEST ARGUMENTS...
+run_tests() {
+  export PYTHONPATH=$work/$1:$PWD/src:$PWD/lessons/01_python/src
+  python -c 'import sys, torch, relu_stable
+print(f"The wheel built on the {sys.argv[1]} PyTorch, under {torch.__version__}.",
+      "CUDA kernels loaded:", relu_stable.has_cuda())' "$1"
+  python -m pytest -q -rfE -k stable_abi examples/stable_abi/tests "${@:2}"
+}
+
+under oldest build oldest ON
+under newest build newest OFF
+under newest check_symbols "$work"/oldest/relu_stable/_{cpu,cuda}.abi3.so \
+  "$work"/newest/relu_stable/_cpu.abi3.so
+
+under oldest run_tests oldest tests/contract
+under newest run_tests oldest tests/contract -m "not slow"
+under oldest run_tests newest

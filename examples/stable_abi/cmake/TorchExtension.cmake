@@ -1,0 +1,125 @@
+# Finds the PyTorch that this Python imports, and builds operator libraries against it.
+#
+# find_package(Torch) is not used: with a CUDA build of PyTorch it demands a CUDA toolkit, even for
+# a target with no CUDA in it. An extension needs no more than the headers and two libraries.
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+
+# [ask]
+set(question [=[
+import json, sys, torch
+print(json.dumps({
+    "version": torch.__version__,
+    "folder": torch.__path__[0],
+    "prefix": sys.base_prefix,
+    "cuda": torch.version.cuda or "",
+    "cxx11_abi": int(torch.compiled_with_cxx11_abi()),
+    "cpu_level": torch.backends.cpu.get_cpu_capability(),
+}))
+]=])
+# [/ask]
+get_property(answer GLOBAL PROPERTY TORCH_ANSWER) # Ask once, however many projects include this.
+if(NOT answer)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -c "${question}"
+                  OUTPUT_VARIABLE answer ERROR_VARIABLE complaint RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${Python_EXECUTABLE} cannot import torch. An extension is built against "
+                        "the PyTorch that will run it: install that first, then use "
+                        "`pip install --no-build-isolation`.\n${complaint}")
+  endif()
+  set_property(GLOBAL PROPERTY TORCH_ANSWER "${answer}")
+endif()
+foreach(key version folder prefix cuda cxx11_abi cpu_level)
+  string(TOUPPER "TORCH_${key}" variable)
+  string(JSON ${variable} GET "${answer}" ${key})
+endforeach()
+if(TORCH_VERSION VERSION_LESS 2.10)
+  message(FATAL_ERROR "This needs PyTorch 2.10 or newer, but found ${TORCH_VERSION}.")
+endif()
+# Upgrading PyTorch changes the answer.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${TORCH_FOLDER}/version.py")
+
+# pip keeps everything inside the package. conda uses its prefix, and on Windows `Library` in that.
+set(TORCH_ROOTS "${TORCH_FOLDER}" "${TORCH_PREFIX}" "${TORCH_PREFIX}/Library")
+find_path(TORCH_INCLUDE torch/library.h PATHS ${TORCH_ROOTS} PATH_SUFFIXES include
+          NO_DEFAULT_PATH NO_CACHE REQUIRED)
+
+# Links `target` to libraries of PyTorch, such as torch_python.
+function(link_torch_libraries target scope)
+  foreach(name IN LISTS ARGN)
+    find_library(path_of_${name} ${name} PATHS ${TORCH_ROOTS} PATH_SUFFIXES lib
+                 NO_DEFAULT_PATH NO_CACHE REQUIRED)
+    target_link_libraries(${target} ${scope} "${path_of_${name}}")
+  endforeach()
+endfunction()
+
+if(NOT TARGET PyTorch::headers)
+  add_library(PyTorch::headers INTERFACE IMPORTED GLOBAL)
+  target_include_directories(PyTorch::headers INTERFACE
+                             "${TORCH_INCLUDE}" "${TORCH_INCLUDE}/torch/csrc/api/include")
+  target_compile_features(PyTorch::headers INTERFACE cxx_std_20)
+  target_compile_definitions(PyTorch::headers INTERFACE _GLIBCXX_USE_CXX11_ABI=${TORCH_CXX11_ABI}
+                             "$<$<PLATFORM_ID:Windows>:NOMINMAX;WIN32_LEAN_AND_MEAN>")
+  # PyTorch's own headers then include the operators that they use, and not all of them.
+  target_compile_definitions(PyTorch::headers INTERFACE AT_PER_OPERATOR_HEADERS)
+  if(MSVC)
+    foreach(flag /permissive- /Zc:__cplusplus /Zc:preprocessor /bigobj /utf-8)
+      target_compile_options(PyTorch::headers INTERFACE
+                             "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>${flag}")
+    endforeach()
+  else()
+    target_compile_options(PyTorch::headers INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+  endif()
+
+  add_library(PyTorch::cpu INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(PyTorch::cpu INTERFACE PyTorch::headers)
+  link_torch_libraries(PyTorch::cpu INTERFACE c10 torch_cpu)
+endif()
+
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # There are no C++ modules here, and scanning defeats ccache.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Hidden, so that two extensions in one process cannot take each other's functions.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(OpenMP_RUNTIME_MSVC llvm)
+
+# Installs `target` into the Python package of the same name as the project.
+function(install_into_package target)
+  # `import torch` loads PyTorch's libraries first, so ours needs no path to them.
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS ${target}
+          LIBRARY DESTINATION ${PROJECT_NAME} COMPONENT python
+          RUNTIME DESTINATION ${PROJECT_NAME} COMPONENT python
+          ARCHIVE DESTINATION lib COMPONENT development)
+endfunction()
+
+# Installs the Python sources, and the record of the build that `_library.py` reads.
+function(install_python_package)
+  set(record "${PROJECT_BINARY_DIR}/_build.json")
+  file(GENERATE OUTPUT "${record}" CONTENT "{
+  \"torch\": \"${TORCH_VERSION}\",
+  \"compiler\": \"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\",
+  \"library\": \"$<TARGET_FILE_NAME:${PROJECT_NAME}>\",
+  \"cpu_levels\": \"${BUILT_CPU_LEVELS}\",
+  \"cuda\": \"${BUILT_CUDA_VERSION}\",
+  \"cuda_architectures\": \"${BUILT_CUDA_ARCHITECTURES}\"
+}\n")
+  install(FILES "${record}" DESTINATION ${PROJECT_NAME} COMPONENT python)
+  install(DIRECTORY src/${PROJECT_NAME} DESTINATION . COMPONENT python PATTERN __pycache__ EXCLUDE)
+endfunction()
+
+# [vector-level]
+# at::vec needs both halves: a macro that selects its intrinsics, and flags that allow them.
+# `level` is DEFAULT, AVX2 or AVX512. On Arm, DEFAULT is NEON.
+function(use_vector_level target level)
+  target_compile_definitions(${target} PRIVATE CPU_CAPABILITY=${level} CPU_CAPABILITY_${level})
+  if(MSVC AND NOT level STREQUAL "DEFAULT")
+    target_compile_options(${target} PRIVATE /arch:${level})
+  elseif(level STREQUAL "AVX2")
+    target_compile_options(${target} PRIVATE -mavx2 -mfma -mf16c)
+  elseif(level STREQUAL "AVX512")
+    target_compile_options(${target} PRIVATE -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c)
+  endif()
+endfunction()
+# [/vector-level]

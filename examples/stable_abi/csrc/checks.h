@@ -1,0 +1,44 @@
+/// @file
+/// Argument checks. A kernel trusts its pointers and sizes, so everything is checked here first.
+#pragma once
+
+#include <torch/csrc/stable/tensor.h>
+#include <torch/headeronly/util/Exception.h>
+
+#include <string>
+
+namespace lltm {
+
+using torch::headeronly::ScalarType;
+using torch::stable::Tensor;
+
+/// A tensor as an error message shows it, such as "Float [2, 3] on cuda:0".
+inline std::string describe(const Tensor& tensor) {
+  std::string shape;
+  for (const int64_t size : tensor.sizes()) {
+    shape += (shape.empty() ? "" : ", ") + std::to_string(size);
+  }
+  std::string device = tensor.is_cpu() ? "cpu" : "another device";
+  if (tensor.is_cuda()) device = "cuda:" + std::to_string(tensor.get_device_index());
+  return torch::headeronly::toString(tensor.scalar_type()) + (" [" + shape + "] on " + device);
+}
+
+/// Checks that there are kernels for the dtype of `tensor`.
+inline void check_dtype(const char* op, const char* name, const Tensor& tensor) {
+  using enum ScalarType;
+  const ScalarType dtype = tensor.scalar_type();
+  STD_TORCH_CHECK(dtype == Float || dtype == Double || dtype == Half || dtype == BFloat16, op,
+                  ": expected ", name, " of dtype float32, float64, float16 or bfloat16, but got ",
+                  describe(tensor));
+}
+
+/// Checks that `tensor` has the dtype, shape and device of `model`.
+inline void check_alike(const char* op, const char* name, const Tensor& tensor,
+                        const Tensor& model) {
+  STD_TORCH_CHECK(tensor.scalar_type() == model.scalar_type() &&
+                      tensor.sizes().equals(model.sizes()) && tensor.device() == model.device(),
+                  op, ": expected ", name, " to be ", describe(model), ", but got ",
+                  describe(tensor));
+}
+
+}  // namespace lltm
