@@ -16,7 +16,15 @@ add_subdirectory(lessons/04_mixed)
 add_custom_target(lessons)
 add_dependencies(lessons lltm_cpp lltm_cuda lltm_mixed)
 
-if(NOT SKBUILD)
+if(SKBUILD)
+  add_subdirectory(src/extlab/new)
+else()
+  add_subdirectory(examples/stable_abi)
+  add_dependencies(lessons _cpu)
+  if(TARGET _cuda)
+    add_dependencies(lessons _cuda)
+  endif()
+
   # Stands in for the command that an installation brings, as in `./extlab run extlab check`.
   file(GENERATE OUTPUT bin/extlab CONTENT "#!/bin/sh\nexec python -P -m extlab \"$@\"\n"
        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)

@@ -16,6 +16,7 @@ COMMANDS = [
     "docs",
     "doctor",
     "explain",
+    "new",
     "run",
 ]
 

@@ -1,0 +1,37 @@
+"""Start a project of your own, by copying and renaming the stable ABI example or a lesson.
+
+The folder NAME gets the sources, tests, a README and a CI workflow, and needs nothing from extlab.
+"""
+
+import argparse
+from pathlib import Path
+
+from extlab.new import marks, project
+from extlab.new.sources import find_source
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "name", metavar="NAME", help="of the folder, the package and the namespace, such as my_ops"
+    )
+    parser.add_argument(
+        "--from",
+        dest="source",
+        default="stable_abi",
+        metavar="SOURCE",
+        help="stable_abi (the default), or a lesson: 2, 02 or 02_cpp",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    source = find_source(args.source)
+    files = project.create(args.name, source, Path())
+    print(f"Made {args.name} from {source.path}. Look for {marks.MARK} in:")
+    for path in dict.fromkeys(path for path, _ in marks.find_marks(files)):
+        print(f"  {path}")
+    print("To install and test it, where PyTorch is installed:")
+    print(f"  cd {args.name}")
+    print(f"  pip install {project.build_tools(source)} pytest")
+    print("  pip install --no-build-isolation .")
+    print("  pytest")
+    return 0

@@ -1,0 +1,47 @@
+"""The places in a new project where its owner's mathematics goes."""
+
+import re
+
+MARK = "YOUR MATHEMATICS"
+
+_RELU, _RELU_BACKWARD = "the forward pass", "the gradient, from the result y"
+_CELL, _CELL_BACKWARD = "the cell's forward pass", "the cell's gradients"
+
+# For each file, as a source names it: the functions to mark, and what goes in each.
+PLACES = {
+    "csrc/cpu/relu.h": {
+        "relu": f"{_RELU}, on a CPU",
+        "relu_backward": f"{_RELU_BACKWARD}, on a CPU",
+    },
+    "csrc/cpu/vector_loops.h": {
+        "relu_range": f"{_RELU}, on a CPU",
+        "relu_backward_range": f"{_RELU_BACKWARD}, on a CPU",
+    },
+    "csrc/cuda/relu.cuh": {
+        "relu_pack": f"{_RELU}, on a GPU",
+        "relu_backward_pack": f"{_RELU_BACKWARD}, on a GPU",
+    },
+    "csrc/cell_math.h": {"step": _CELL, "step_backward": _CELL_BACKWARD},
+    "csrc/plain.cpp": {"relu": "all of this file repeats it in ATen, for higher derivatives"},
+    "src/lltm_python/relu_operator.py": {"relu": _RELU, "backward": _RELU_BACKWARD},
+    "src/lltm_python/formulas.py": {"cell_forward": _CELL, "pointwise_backward": _CELL_BACKWARD},
+    "tests/test_relu_stable.py": {"reference": "the same in plain PyTorch, for the tests"},
+}
+
+
+def mark(path: str, text: str) -> str:
+    """Put a comment on the first line of each function of this file that holds mathematics."""
+    comment, opening = ("    #", ":") if path.endswith(".py") else ("  //", r"\{")
+    for function, what in PLACES.get(path, {}).items():
+        signature = rf"(?m)^\w.* {function}\([^;]*?{opening}\n"
+        text = re.sub(signature, rf"\g<0>{comment} {MARK}: {what}.\n", text, count=1)
+    return text
+
+
+def find_marks(files: dict[str, str]) -> list[tuple[str, str]]:
+    """Each mark's file, and what it asks for."""
+    return [
+        (path, what)
+        for path, text in files.items()
+        for what in re.findall(rf"{MARK}: (.*)\.", text)
+    ]

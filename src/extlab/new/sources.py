@@ -1,0 +1,64 @@
+"""What a project can start from, and which of its files are taken."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from extlab import checkout
+from extlab.errors import UserError
+from extlab.lessons import LESSONS, find_lesson
+
+# A list of what to take, since a folder that has been worked in holds much else.
+_FOLDERS = ("cmake", "csrc", "src", "tests")
+_SUFFIXES = {".cmake", ".cpp", ".cu", ".cuh", ".h", ".in", ".py", ".txt", ".typed"}
+_SHARED = (".gitignore", ".github/workflows/ci.yml")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A standalone project of the checkout."""
+
+    path: str
+    package: str
+
+    @property
+    def folder(self) -> Path:
+        """In an installed extlab, which carries the sources along, or else in the checkout."""
+        installed = Path(__file__).parent / "projects"
+        return (installed if installed.is_dir() else checkout.root()) / self.path
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether there is C++ in it."""
+        return (self.folder / "csrc").is_dir()
+
+    def files(self) -> dict[str, Path]:
+        """The files of a new project, by their path in it."""
+        paths = [self.folder / "LICENSE", self.folder / "pyproject.toml"]
+        if self.is_compiled:
+            paths.append(self.folder / "CMakeLists.txt")
+        for name in _FOLDERS:
+            paths += sorted(filter(_is_source, (self.folder / name).rglob("*")))
+        own = {path.relative_to(self.folder).as_posix(): path for path in paths}
+        return own | {name: STABLE_ABI.folder / name for name in _SHARED}
+
+
+def _is_source(path: Path) -> bool:
+    is_clutter = path.name.startswith(".") or path.parent.suffix == ".egg-info"
+    return path.suffix in _SUFFIXES and path.is_file() and not is_clutter
+
+
+STABLE_ABI = Source("examples/stable_abi", "relu_stable")
+SOURCES = (STABLE_ABI, *(Source(f"lessons/{each.folder}", each.package) for each in LESSONS))
+
+
+def find_source(name: str) -> Source:
+    """Look a source up as ``stable_abi``, or as a lesson, with or without its parent folder."""
+    short = Path(name).name
+    if short in ("stable_abi", STABLE_ABI.package):
+        return STABLE_ABI
+    try:
+        lesson = find_lesson(short)
+    except UserError:
+        known = ", ".join(Path(source.path).name for source in SOURCES)
+        raise UserError(f"there is no source {name!r}; the sources are {known}") from None
+    return next(source for source in SOURCES if source.package == lesson.package)

@@ -1,0 +1,35 @@
+"""An installed extlab makes the same projects from the sources that it carries."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from extlab import checkout
+from extlab.new.project import render
+from extlab.new.sources import SOURCES
+
+
+def test_the_installed_sources_are_enough(tmp_path):
+    """The wheel's own install rules, without the minutes that its lessons take to compile."""
+    root, site, tree = checkout.root(), tmp_path / "site", tmp_path / "tree"
+    shutil.copytree(root / "src/extlab", site / "extlab")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.26)\nproject(extlab NONE)\n"
+        f'set(PROJECT_SOURCE_DIR "{root.as_posix()}")\n'
+        'add_subdirectory("${PROJECT_SOURCE_DIR}/src/extlab/new" new)\n',
+        encoding="utf-8",
+    )
+    subprocess.check_output(["cmake", "-G", "Ninja", "-S", tmp_path, "-B", tree])
+    subprocess.check_output(["cmake", "--install", tree, "--component", "python", "--prefix", site])
+
+    for number, source in enumerate(SOURCES):
+        name = f"op{number}"
+        command = [sys.executable, "-m", "extlab", "new", name, "--from", source.path]
+        subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)})
+        made = {
+            path.relative_to(tmp_path / name).as_posix(): path.read_text(encoding="utf-8")
+            for path in (tmp_path / name).rglob("*")
+            if path.is_file()
+        }
+        assert made == render(name, source)
