@@ -1,0 +1,8 @@
+"""The finished cell, beside the plain one and the ATen port."""
+
+from step2_aten_port import compare, plain_cell
+
+from lltm_cpp import aten_port, lltm_cell
+
+tensors = compare({"plain": plain_cell, "ATen port": aten_port.lltm_cell, "fused": lltm_cell})
+assert tensors["fused"] < tensors["plain"]

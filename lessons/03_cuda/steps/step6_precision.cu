@@ -1,0 +1,38 @@
+#include <torch/headeronly/util/BFloat16.h>
+#include <torch/headeronly/util/Half.h>
+
+#include "kernel_args.h"
+#include "practice.h"
+
+// [kernel]
+// T is what memory holds, and Math is what arithmetic is done in. One thread does it all.
+template <class T, class Math>
+__global__ void add_up(const T* x, T* total, int64_t count) {
+  Math sum = 0;
+  for (int64_t i = 0; i < count; ++i) sum += static_cast<Math>(x[i]);
+  *total = static_cast<T>(sum);  // The only rounding to T.
+}
+// [/kernel]
+
+template <class T, class Math>
+double total_of(T value) {
+  const Array<T> x(4096, value);
+  Array<T> total(1);
+  run(add_up<T, Math>, {1, 1}, x.data(), total.data(), int64_t{4096});
+  return static_cast<double>(total[0]);
+}
+
+template <class T, class WrongMath>
+void compare(const char* name, T value, const char* wrong_name) {
+  const double wrong = total_of<T, WrongMath>(value);
+  const double right = total_of<T, lltm::Compute<T>>(value);
+  const double exact = 4096 * static_cast<double>(value);
+  std::printf("%-8s  in %s: %.11g, in Compute<T>: %.11g  ", name, wrong_name, wrong, right);
+  expect(right == exact && wrong != exact, "only the second is exact");
+}
+
+int main() {
+  compare<c10::Half, c10::Half>("float16", 1.0F, "float16");
+  compare<c10::BFloat16, c10::BFloat16>("bfloat16", 1.0F, "bfloat16");
+  compare<double, float>("float64", 1 + 0x1p-30, "float32");
+}
