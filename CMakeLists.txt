@@ -24,7 +24,14 @@ else()
   if(TARGET _cuda)
     add_dependencies(lessons _cuda)
   endif()
+endif()
 
+if(EXTLAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()
+
+if(NOT SKBUILD)
   # Stands in for the command that an installation brings, as in `./extlab run extlab check`.
   file(GENERATE OUTPUT bin/extlab CONTENT "#!/bin/sh\nexec python -P -m extlab \"$@\"\n"
        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)

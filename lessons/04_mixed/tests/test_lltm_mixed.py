@@ -1,0 +1,46 @@
+"""A short test of the installed package."""
+
+import lltm_mixed
+import pytest
+import torch
+
+HAS_GPU = bool(lltm_mixed.build_info()["cuda"]) and torch.cuda.is_available()
+needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="needs a GPU and a build with CUDA")
+pytestmark = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+
+
+def test_relu_is_pytorchs(device):
+    x = torch.tensor([-1.0, 0.0, 2.0, torch.nan] * 9, device=device, requires_grad=True)
+    ours, theirs = lltm_mixed.relu(x), torch.relu(x)
+    torch.testing.assert_close(ours, theirs, equal_nan=True)
+    torch.testing.assert_close(*(torch.autograd.grad(y.sum(), x) for y in (ours, theirs)))
+
+
+def test_the_cell_follows_its_formula(device):
+    cell = lltm_mixed.LLTMCell(5, 11, device=device)
+    x, h, c = (torch.randn(3, n, device=device) for n in (5, 11, 11))
+    zi, zo, zc = (torch.cat([h, x], 1) @ cell.weights.T + cell.bias).chunk(3, 1)
+    new_c = c + torch.nn.functional.elu(zc) * zi.sigmoid()
+    torch.testing.assert_close(cell(x, (h, c)), (new_c.tanh() * zo.sigmoid(), new_c))
+
+
+def test_the_cells_gradients_match_finite_differences(device):
+    shapes = [(2, 3), (6, 5), (6,), (2, 2), (2, 2)]
+    inputs = [torch.randn(s, dtype=torch.float64, device=device).requires_grad_() for s in shapes]
+    assert torch.autograd.gradcheck(lltm_mixed.lltm_cell, inputs)
+
+
+def test_a_sequence_is_the_cell_in_a_loop(device):
+    model = lltm_mixed.LLTM(5, 11, device=device)
+    x, state, steps = torch.randn(6, 3, 5, device=device), None, []
+    for step in x:
+        state = model.layers[0](step, state)
+        steps.append(state[0])
+    torch.testing.assert_close(model(x)[0], torch.stack(steps))
+
+
+def test_a_sequences_gradients_match_finite_differences(device):
+    shapes = [(5, 2, 3), (6, 5), (6,), (2, 2), (2, 2)]
+    inputs = [torch.randn(s, dtype=torch.float64, device=device).requires_grad_() for s in shapes]
+    assert torch.autograd.gradcheck(lltm_mixed.lltm, inputs, check_batched_grad=True)
+    assert torch.autograd.gradgradcheck(lltm_mixed.lltm, inputs, check_fwd_over_rev=True)

@@ -1,0 +1,37 @@
+# add_kernel_test(NAME LABEL lesson SOURCES ... [SANITIZERS none address thread] [LIBRARIES ...]
+#                 [INCLUDES ...] [LEVEL AVX2] [FILTER pattern] [EXPECT regex])
+#
+# Makes one GoogleTest program, and one CTest test, for each sanitizer. With EXPECT the program is
+# meant to fail, and the test passes only if its output matches.
+include_guard(GLOBAL)
+
+function(add_kernel_test name)
+  cmake_parse_arguments(arg "" "LABEL;LEVEL;FILTER;EXPECT" "SOURCES;SANITIZERS;LIBRARIES;INCLUDES"
+                        ${ARGN})
+  foreach(sanitizer IN LISTS arg_SANITIZERS)
+    set(target ${name}_${sanitizer})
+    if(WIN32 AND NOT sanitizer STREQUAL "none")
+      message(STATUS "${target} is skipped: these sanitizers are not available on Windows")
+      continue()
+    endif()
+    add_executable(${target} ${arg_SOURCES})
+    target_compile_features(${target} PRIVATE cxx_std_20)
+    target_include_directories(${target} PRIVATE ${arg_INCLUDES} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+    target_link_libraries(${target} PRIVATE GTest::gtest_main Threads::Threads ${arg_LIBRARIES})
+    if(arg_LEVEL)
+      use_vector_level(${target} ${arg_LEVEL})
+    endif()
+    if(NOT sanitizer STREQUAL "none")
+      string(REPLACE address address,undefined flag -fsanitize=${sanitizer})
+      target_compile_options(${target} PRIVATE ${flag} -fno-sanitize-recover=all -O1 -g1)
+      target_link_options(${target} PRIVATE ${flag})
+    endif()
+    add_test(NAME ${target} COMMAND ${target} $<$<BOOL:${arg_FILTER}>:--gtest_filter=${arg_FILTER}>
+             COMMAND_EXPAND_LISTS)
+    set_tests_properties(${target} PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600
+                         ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
+    if(arg_EXPECT)
+      set_tests_properties(${target} PROPERTIES PASS_REGULAR_EXPRESSION "${arg_EXPECT}")
+    endif()
+  endforeach()
+endfunction()
