@@ -2,6 +2,7 @@
 /// Autograd in C++: no Python runs between the forward and the backward kernel.
 #pragma once
 
+#include <ATen/core/LegacyTypeDispatch.h>
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "dispatch.h"

@@ -82,7 +82,8 @@ TEST(Emulator, EnforcesTheLimitsOfALaunch) {
   EXPECT_HOLDS(error_of(nothing, dim3(1), dim3(1, 1, 65), 0), "block.z is 65");
   EXPECT_HOLDS(error_of(nothing, dim3(1), dim3(32, 33), 0), "threads in a block is 1056");
   EXPECT_HOLDS(error_of(nothing, dim3(1), dim3(1), 49153), "shared memory in bytes is 49153");
-  EXPECT_EQ(error_of(nothing, dim3(1, 65535), dim3(1), 49152), "no error");
+  EXPECT_EQ(error_of(nothing, dim3(1, 65535), dim3(1), 0), "no error");
+  EXPECT_EQ(error_of(nothing, dim3(1), dim3(1, 1, 64), 49152), "no error");
 }
 
 __global__ void leave_early(unsigned staying) {

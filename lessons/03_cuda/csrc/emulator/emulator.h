@@ -40,7 +40,8 @@ constexpr int warpSize = emulator::kWarpSize;
 // [/keywords]
 
 // Only the compiler knows the size of a static __shared__ array, so it enforces that limit.
-#if defined(__GNUC__) && !defined(__clang__)
+// AddressSanitizer's own tables are larger, so not under that.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
 #pragma GCC diagnostic error "-Wlarger-than=49152"
 #endif
 
