@@ -22,4 +22,4 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2 # Only the program: the scripts make the environments.
         with:
           init-shell: none
-      - run: ci/gpu.sh
+      - run: ./extlab --cuda run ci/gpu.sh

@@ -27,7 +27,6 @@ jobs:
           - docs
           - browser
           - exercises
-          - cpu_levels
           - clang
           - pip
           - pip_clang

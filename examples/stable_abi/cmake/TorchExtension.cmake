@@ -83,6 +83,12 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(OpenMP_RUNTIME_MSVC llvm)
+# Error messages hold __FILE__: keep the build machine's folders out of the library.
+if(NOT MSVC)
+  foreach(folder "${PROJECT_SOURCE_DIR}" "${TORCH_INCLUDE}")
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffile-prefix-map=${folder}/=>")
+  endforeach()
+endif()
 
 # Installs `target` into the Python package of the same name as the project.
 function(install_into_package target)

@@ -27,7 +27,8 @@ def run(args: argparse.Namespace) -> int:
     names_a_lesson = extra and extra[0][:1].isdigit()
     lesson = find_lesson(extra.pop(0)) if names_a_lesson else None
 
-    build.compile_targets(tree, "all")
+    # Of the C++ under tests/, pytest needs only this library.
+    build.compile_targets(tree, "emulated_sequence" if extra else "all")
     pytest = [sys.executable, "-m", "pytest", *(["--lesson", lesson.number] if lesson else [])]
     workers = str(min(os.cpu_count() or 1, 4))
     status = subprocess.call([*pytest, *(extra or ["--numprocesses", workers])], cwd=root)

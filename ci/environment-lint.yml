@@ -1,0 +1,11 @@
+# The linters live apart from the lessons, so that their versions cannot hold PyTorch back.
+name: extlab-lint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - ruff
+  - clang-format=22
+  - clang-tools=22
+  - shellcheck
+  - actionlint

@@ -1,0 +1,44 @@
+"""Launches every CUDA kernel on every path, briefly, for compute-sanitizer to watch.
+
+The argument is ``cuda``, or ``cpu`` to rehearse with the emulator.
+"""
+
+import itertools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import lltm_cuda
+import lltm_mixed
+import torch
+from torch import Tensor
+
+DTYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
+# Whole packs; no whole packs; and tall enough for the bias gradient's two launches.
+SIZES = ((16, 8, 64), (5, 3, 37), (300, 8, 8))
+
+
+def train(operator: Callable[..., Any], *inputs: Tensor) -> None:
+    leaves = [x.detach().requires_grad_() for x in inputs]
+    result = operator(*leaves)
+    outputs = result if isinstance(result, tuple) else (result,)
+    grads = torch.autograd.grad(outputs, leaves, [torch.ones_like(y) for y in outputs])
+    # Reading each result is what lets initcheck see an element that no kernel wrote.
+    if not all(x.isfinite().all() for x in (*outputs, *grads)):
+        raise SystemExit(f"{operator.__name__} gave a result that is not finite")
+
+
+def main(device: str) -> None:
+    lesson = lltm_cuda if device == "cuda" else lltm_cuda.emulated
+    for dtype, (B, I, S) in itertools.product(DTYPES, SIZES):
+        shapes = [(3, B, I), (3 * S, S + I), (3 * S,), (B, S), (B, S)]
+        x, weights, bias, h, c = (torch.randn(shape).div(4).to(device, dtype) for shape in shapes)
+        train(lesson.relu, h)
+        train(lesson.relu, h.flatten()[1:])  # Unaligned.
+        train(lesson.lltm_cell, x[0], weights, bias, h, c)
+        train(lltm_mixed.lltm, x, weights, bias, h, c)
+    print(f"every kernel ran on {device}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

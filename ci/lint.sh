@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Formatting and static checks: ruff, clang-format, shellcheck, actionlint, mypy and clang-tidy.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=ci/common.sh
+source ci/common.sh
+# shellcheck source=ci/conda.sh
+source ci/conda.sh
+tools=$(make_environment lint ci/environment-lint.yml)/bin
+
+# with_files COMMAND... appends the files of the checkout that match the patterns in `patterns`.
+with_files() { git ls-files -z --cached --others --exclude-standard "${patterns[@]}" | xargs -0 "$@"; }
+
+step ruff
+"$tools/ruff" check
+"$tools/ruff" format --check
+
+step clang-format
+patterns=('*.h' '*.c' '*.cc' '*.cpp' '*.cu' '*.cuh')
+with_files "$tools/clang-format" --dry-run --Werror
+
+step shellcheck and actionlint
+patterns=(extlab .ci/run '*.sh')
+with_files "$tools/shellcheck" --external-sources
+"$tools/actionlint" -shellcheck "$tools/shellcheck"
+
+step mypy
+./extlab --cpu run mypy
+
+step clang-tidy
+./extlab --cpu run python ci/tidy.py "$tools/clang-tidy"
