@@ -26,6 +26,7 @@ LANGUAGES = {
     ".py": "python",
     ".sh": "bash",
     ".toml": "toml",
+    ".yaml": "yaml",
     ".yml": "yaml",
 }
 

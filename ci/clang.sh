@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Clang and the oldest supported PyTorch, by plain CMake commands with no launcher: the C++ tests
+# and the contract. Then that build is imported under another PyTorch.
+set -eo pipefail
+cd "$(dirname "$0")/.."
+source ci/common.sh
+source ci/conda.sh
+use_scratch clang
+copy_sources "$scratch/source"
+other_python=$(make_environment cpu environment.yml)/bin/python
+use_environment clang ci/environments/clang.yml
+export CXX=$CONDA_PREFIX/bin/clang++ CMAKE_BUILD_PARALLEL_LEVEL=${MAX_JOBS:-$(nproc)}
+cd "$scratch/source"
+
+step "Configure, build and test with the preset"
+cmake --preset cpu
+cmake --build --preset cpu
+ctest --preset cpu --no-tests=error
+
+step "Install"
+cmake --install build/cpu --prefix "$scratch/prefix" >/dev/null
+holds_no_path "$scratch" "$scratch"/prefix/{lltm_*/*.so,lib/*.so,lib/cmake/*/*}
+export PYTHONPATH=$scratch/prefix:$PWD/src
+
+step "Under another PyTorch, each lesson asks to be rebuilt"
+for package in lltm_cpp lltm_cuda lltm_mixed; do
+  must_fail_with "$package was built against PyTorch 2.10" "$other_python" -c "import $package"
+done
+
+step "The contract"
+pytest --quiet tests/contract

@@ -1,0 +1,6 @@
+name: extlab-recipe
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rattler-build>=0.60

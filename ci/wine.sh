@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# What can be tried of Windows on Linux, with MinGW and Wine: the launcher, the emulator with the
+# CUDA kernels on it, and the C ABI's DLL. None of it involves MSVC or PyTorch.
+set -eo pipefail
+cd "$(dirname "$0")/.."
+source ci/common.sh
+source ci/conda.sh
+debian_packages wine wine64 g++-mingw-w64-x86-64-posix googletest
+use_scratch wine
+use_environment cpu environment.yml # For CMake, Ninja and pytest.
+export CMAKE_GENERATOR=Ninja CMAKE_BUILD_TYPE=Release CMAKE_TOOLCHAIN_FILE=$PWD/ci/mingw.cmake
+export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_BUILD_PARALLEL_LEVEL=${MAX_JOBS:-$(nproc)}
+
+step "Start Wine"
+# No .NET and no browser, which Wine would offer to download, and no entries in the desktop's menu.
+export WINEPREFIX=$ci_home/wine-prefix WINEDEBUG=-all
+export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe="
+mkdir -p "$WINEPREFIX"
+wineserver --persistent=300 || true # Fails if it is running already.
+wineboot --init &>"$scratch/wineboot.log" || fail "$(cat "$scratch/wineboot.log")"
+
+step "extlab.cmd"
+x86_64-w64-mingw32-g++-posix -std=c++20 -static tests/windows/stand_in.cpp -o "$scratch/stand_in.exe"
+EXTLAB_STAND_IN=$scratch/stand_in.exe pytest --quiet tests/windows
+
+step "GoogleTest, for Windows"
+cmake -S /usr/src/googletest -B "$scratch/gtest" -D BUILD_GMOCK=OFF --install-prefix "$scratch/prefix"
+cmake --build "$scratch/gtest" --target install >/dev/null
+
+for project in tests/cpp/emulator examples/c_abi; do
+  step "$project"
+  tree=$scratch/${project##*/}
+  cmake -S "$project" -B "$tree" -D CMAKE_COMPILE_WARNING_AS_ERROR=ON \
+    -D CMAKE_PREFIX_PATH="$scratch/prefix" --no-warn-unused-cli
+  cmake --build "$tree"
+  ctest --test-dir "$tree" --output-on-failure --no-tests=error
+done
+wineserver --kill
