@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Clang and the oldest supported PyTorch, by plain CMake commands with no launcher: the C++ tests
-# and the contract. Then that build is imported under another PyTorch.
+# Clang and the oldest supported PyTorch, by plain CMake commands with no launcher: the contract and
+# the C++ tests. That build is also imported under another PyTorch.
 set -eo pipefail
 cd "$(dirname "$0")/.."
 source ci/common.sh
@@ -8,16 +8,13 @@ source ci/conda.sh
 use_scratch clang
 copy_sources "$scratch/source"
 other_python=$(make_environment cpu environment.yml)/bin/python
-use_environment clang ci/environments/clang.yml
+use_environment clang ci/environment-clang.yml
 export CXX=$CONDA_PREFIX/bin/clang++ CMAKE_BUILD_PARALLEL_LEVEL=${MAX_JOBS:-$(nproc)}
 cd "$scratch/source"
 
-step "Configure, build and test with the preset"
+step "Build and install the lessons"
 cmake --preset cpu
-cmake --build --preset cpu
-ctest --preset cpu --no-tests=error
-
-step "Install"
+cmake --build --preset cpu --target lessons
 cmake --install build/cpu --prefix "$scratch/prefix" >/dev/null
 holds_no_path "$scratch" "$scratch"/prefix/{lltm_*/*.so,lib/*.so,lib/cmake/*/*}
 export PYTHONPATH=$scratch/prefix:$PWD/src
@@ -29,3 +26,7 @@ done
 
 step "The contract"
 pytest --quiet tests/contract
+
+step "The C++ tests"
+cmake --build --preset cpu
+ctest --preset cpu --no-tests=error

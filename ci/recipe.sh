@@ -6,7 +6,7 @@ source ci/common.sh
 source ci/conda.sh
 use_scratch recipe
 copy_sources "$scratch/source"
-rattler_build=$(make_environment recipe ci/environments/recipe.yml)/bin/rattler-build
+rattler_build=$(make_environment recipe ci/environment-recipe.yml)/bin/rattler-build
 cd "$scratch"
 
 step "Build the package, and test it in a new environment"

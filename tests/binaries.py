@@ -15,7 +15,7 @@ on_x86_linux = pytest.mark.skipif(
 
 
 def library_of(package):
-    return next(Path(package.__file__).parent.glob(f"lib{package.__name__}.*"))
+    return next(Path(package.__file__).parent.glob(f"*{package.__name__}.*"))  # .so or .dll
 
 
 def find_tool(*names):
