@@ -34,7 +34,10 @@ nitpick_ignore_regex = [
     ("cpp:identifier", r"(at|c10|torch)(::.*)?|u?int\d+_t|size_t|CUstream_st|__builtin_LINE"),
     ("cpp:identifier", r"Tensor|Vectorized<.*|AutogradContext|variable_list"),
     # Our namespaces have no entries of their own, nor has the private alias Vec.
-    ("cpp:identifier", r"((^|::)(lltm|cpu|cuda|fake|plain|sequence|emulator|CPU_CAPABILITY))+"),
+    (
+        "cpp:identifier",
+        r"((^|::)(lltm|lltm_mixed|cpu|cuda|fake|plain|sequence|emulator|CPU_CAPABILITY))+",
+    ),
     ("cpp:identifier", r"Vec(<T>::size)?"),
 ]
 

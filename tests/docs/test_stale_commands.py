@@ -34,7 +34,9 @@ def case(page, *values, id, marks=()):
 
 
 def need_of(command):
-    return command.marks.get("needs")
+    """What sets a command apart from the plain ones. A program that is installed does not."""
+    need = command.marks.get("needs")
+    return need if need in (None, "gpu", "windows") or not shutil.which(need) else None
 
 
 def marks_for(need, page):
@@ -45,8 +47,7 @@ def marks_for(need, page):
     if need == "gpu":
         marks.append(pytest.mark.gpu)
     elif need:
-        reason = f"{page}: commands that need {need}"
-        marks.append(pytest.mark.skipif(not shutil.which(need), reason=reason))
+        marks.append(pytest.mark.skip(reason=f"{page}: commands that need {need}"))
     return marks
 
 
