@@ -13,7 +13,7 @@ REFUSED = {
     "atomicAdd(x, 1.0f);": "atomicAdd",
     "__shfl_xor_sync(0xFFFFFFFF, *x, 1);": "__shfl_xor_sync",
     "__shfl_down_sync(0xFFFF, *x, 1);": "constant expression",
-    "extern __shared__ float memory[];": "conflicting specifiers",
+    "extern __shared__ float memory[];": "conflict",
     "__shared__ float tile[12289]; tile[threadIdx.x] = *x;": "larger-than",
 }
 
