@@ -60,7 +60,8 @@ LLTM_INLINE void for_each_vector(int64_t begin, int64_t end, const Body& body) {
   constexpr int kLanes = Vec<T>::size();
   int64_t i = begin;
   for (; i + kLanes <= end; i += kLanes) body(i, kLanes);
-  if (i < end) body(i, static_cast<int>(end - i));
+  const auto tail = static_cast<int>((end - begin) % kLanes);
+  if (tail > 0) body(i, tail);
 }
 // [/tail]
 
