@@ -56,6 +56,8 @@ IMPLEMENTATIONS = [
     Implementation("04-cuda", "lltm_mixed", SEQUENCE, "cuda", lesson="04", complete=True),
     Implementation("stable_abi", "relu_stable", ("relu",)),
     Implementation("stable_abi-cuda", "relu_stable", ("relu",), "cuda"),
+    Implementation("c_abi", "lltm_c"),
+    Implementation("c_abi-cuda", "lltm_c", device="cuda"),
 ]
 
 
