@@ -1,0 +1,67 @@
+/// @file
+/// The bias gradient: the sum of each column of a matrix. `atomicAdd` would be shorter, but it adds
+/// in the order that threads happen to arrive, so its last bits change from run to run.
+#pragma once
+
+#include <cstdint>
+
+#include "cuda/runtime.cuh"
+#include "kernel_args.h"
+
+namespace lltm::LLTM_CUDA {
+
+/// The columns that a block takes at a time: one for each lane of a warp.
+constexpr unsigned kTileWidth = 32;
+/// The distance between rows of the tile. The spare element spreads a column over the memory banks.
+constexpr unsigned kTilePitch = kTileWidth + 1;
+
+// [kernel]
+/// Adds up the rows of `matrix`, [rows, columns], into `sums`, [gridDim.y, columns]. A block is 32
+/// threads wide, and its height is a power of two.
+template <class In, class Out>
+__global__ void column_sum_kernel(const In* matrix, Out* sums, int64_t rows, int64_t columns) {
+  using Sum = Compute<In>;
+  Sum* tile = dynamic_shared<Sum>();  // [height, kTilePitch]
+  const unsigned height = blockDim.y;
+  const unsigned thread = threadIdx.y * kTileWidth + threadIdx.x;
+  const int64_t first_row = static_cast<int64_t>(blockIdx.y) * height + threadIdx.y;
+  const int64_t row_step = static_cast<int64_t>(gridDim.y) * height;
+  const int64_t tile_step = static_cast<int64_t>(gridDim.x) * kTileWidth;
+
+  for (int64_t left = int64_t{blockIdx.x} * kTileWidth; left < columns; left += tile_step) {
+    // Each thread walks down one column. One that has no column must still reach the barrier.
+    Sum sum = 0;
+    if (left + threadIdx.x < columns) {
+      for (int64_t row = first_row; row < rows; row += row_step) {
+        sum += static_cast<Sum>(matrix[row * columns + left + threadIdx.x]);
+      }
+    }
+    tile[threadIdx.y * kTilePitch + threadIdx.x] = sum;
+    __syncthreads();  // The tile is complete.
+
+    // Read the other way, a column's partial sums land in neighbouring lanes, which add them up.
+    const unsigned part = thread % height, column = thread / height;
+    sum = tile[part * kTilePitch + column];
+    for (unsigned delta = height / 2; delta > 0; delta /= 2) {
+      sum += __shfl_down_sync(0xFFFFFFFF, sum, delta, static_cast<int>(height));
+    }
+    if (part == 0 && left + column < columns) {
+      sums[blockIdx.y * columns + left + column] = static_cast<Out>(sum);
+    }
+    if (left + tile_step < columns) __syncthreads();  // Everybody has read it; it may be reused.
+  }
+}
+// [/kernel]
+
+/// The geometry that leaves `results` rows of sums. It depends on the sizes alone, and so does the
+/// order of the additions.
+template <class In>
+Geometry column_sum_geometry(int64_t rows, int64_t columns, int64_t results, unsigned threads) {
+  unsigned height = 1;
+  while (int64_t{4} * height < rows / results && height * kTileWidth < threads) height *= 2;
+  return {{count_blocks(columns, kTileWidth), static_cast<unsigned>(results)},
+          {kTileWidth, height},
+          sizeof(Compute<In>) * height * kTilePitch};
+}
+
+}  // namespace lltm::LLTM_CUDA

@@ -1,0 +1,33 @@
+/// @file
+/// From a tensor's dtype and place to the kernels. Paddle leaves this to the operator.
+#pragma once
+
+#include <paddle/extension.h>
+
+#include "cpu/loops.h"
+#include "cuda/on_stream.h"
+#include "errors.h"
+
+namespace lltm {
+
+// [dispatch]
+/// Calls `body` with the kernels for `tensor`, and a value of its element type.
+template <class Body>
+void dispatch(const paddle::Tensor& tensor, const Body& body) {
+  if (tensor.numel() == 0) return;
+  PD_DISPATCH_FLOATING_TYPES(tensor.dtype(), "lltm", [&] {
+#ifdef PADDLE_WITH_CUDA  // CUDAExtension defines it.
+    if (tensor.is_gpu()) return body(cuda::OnStream<data_t>{tensor.stream()}, data_t{});
+#endif
+    if (!tensor.is_cpu()) fail("lltm: there are no kernels for ", tensor.place());
+    body(cpu::Loops<data_t>{}, data_t{});
+  });
+}
+// [/dispatch]
+
+/// `tensor` as the kernels read it. A transpose or a slice shares memory, with strides of its own.
+inline paddle::Tensor dense(const paddle::Tensor& tensor) {
+  return tensor.is_contiguous() ? tensor : tensor.contiguous();
+}
+
+}  // namespace lltm
