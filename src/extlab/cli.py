@@ -14,6 +14,7 @@ COMMANDS = [
     "test",
     "bench",
     "check",
+    "exercise",
     "docs",
     "doctor",
     "explain",

@@ -1,0 +1,24 @@
+# The top of the tree that a working copy is built in. The copy itself is lessons/${LESSON}.
+cmake_minimum_required(VERSION 3.26)
+project(exercise LANGUAGES CXX)
+
+add_subdirectory(lessons/${LESSON})
+
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_SHARED_MODULE_PREFIX "")
+
+add_library(guards MODULE guards.cpp)
+target_link_libraries(guards PRIVATE PyTorch::cpu)
+install(TARGETS guards DESTINATION . COMPONENT python)
+
+if(LESSON STREQUAL "04_mixed")
+  find_package(Threads REQUIRED)
+  add_library(emulated MODULE emulated_register.cpp emulated_kernels.cpp)
+  target_include_directories(emulated PRIVATE . lessons/${LESSON}/csrc)
+  target_compile_definitions(emulated PRIVATE LLTM_EMULATED)
+  target_link_libraries(emulated PRIVATE PyTorch::cpu Threads::Threads)
+  install(TARGETS emulated DESTINATION . COMPONENT python OPTIONAL)
+endif()

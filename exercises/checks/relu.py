@@ -1,0 +1,14 @@
+"""relu. The example is a whole number of vectors; `shapes` supplies the other sizes."""
+
+import learner
+import torch
+
+from extlab import oracle
+
+op = learner.watched(learner.function("relu"))
+reference = oracle.relu
+args = (torch.randn(4, 16),)
+
+
+def shapes(n: int) -> tuple[torch.Tensor]:
+    return (torch.randn(n),)

@@ -1,0 +1,112 @@
+"""Building a working copy with its own CMakeLists.txt, compiling as little as possible.
+
+The sources are mirrored into a *stage*, one for each lesson, which is laid out like a checkout. So
+the compiler's command lines are those of the main build, and ccache knows every untouched file.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from extlab import build, checkout
+from extlab.errors import UserError
+from extlab.exercises import files, quick_compiler
+from extlab.exercises.working_copy import WorkingCopy
+
+QUOTED_LINES = 20
+
+
+class DoesNotBuild(Exception):
+    """The learner's code does not configure, compile or link. The message quotes the errors."""
+
+
+class Stage:
+    """Where a copy is built. Hold ``lock`` while using it: the lesson's other copies share it."""
+
+    def __init__(self, copy: WorkingCopy, on_step: Callable[[str], None]) -> None:
+        self.copy, self.lesson, self.on_step = copy, copy.exercise.lesson, on_step
+        self.root = checkout.build_tree() / "exercises" / self.lesson.number
+        self.tree = self.root / "build" / "cpu"
+        self.site = copy.folder / "build" / "site"
+        self.tree.mkdir(parents=True, exist_ok=True)
+        self.lock = FileLock(self.tree / "lock")
+
+    def build(self, sources: dict[str, bytes], emulate_cuda: bool) -> None:
+        """Leave the package in ``site``, with the libraries that the checks load."""
+        shutil.rmtree(self.site, ignore_errors=True)
+        self.site.mkdir(parents=True, exist_ok=True)
+        if not any(name.startswith("csrc/") for name in self.copy.shipped):
+            python = {k.removeprefix("src/"): v for k, v in sources.items() if k.startswith("src/")}
+            files.write(self.site, python)
+            return
+
+        checks = files.read_bytes(self.copy.checks)
+        if "CMakeLists.txt" not in checks:
+            raise UserError(f"{files.short(self.copy.checks)} is damaged; start again with --force")
+        staged = {f"lessons/{self.lesson.folder}/{name}": data for name, data in sources.items()}
+        presets = {"CMakePresets.json": (checkout.root() / "CMakePresets.json").read_bytes()}
+        files.mirror(self.root, staged | checks | presets)
+        self._configure()
+        targets = [self.lesson.package, "guards", *(["emulated"] if emulate_cuda else [])]
+        self._cmake("--build", self.tree, "--parallel", str(build.count_jobs()), "-t", *targets)
+        self._cmake("--install", self.tree, "--component", "python", "--prefix", self.site)
+
+    def translate(self, text: str) -> str:
+        """Make the paths in a message lead to the learner's own files."""
+        own = f"{files.short(self.copy.folder).as_posix()}/".removeprefix("./")
+        staged = f"lessons/{self.lesson.folder}/"
+        for prefix in (f"{self.root.as_posix()}/{staged}", f"../../{staged}"):
+            text = text.replace(prefix, own).replace(prefix.replace("/", "\\"), own)
+        return re.sub(
+            re.escape(f"{self.site}{os.sep}") + r"(?=\S+\.py\b)", lambda _: f"{own}src/", text
+        )
+
+    def _configure(self) -> None:
+        launcher = ";".join([sys.executable, "-I", "-S", quick_compiler.__file__])
+        stamp, wanted = self.tree / "configured-for", f"{self.root}\n{launcher}\n"
+        if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
+            return
+        self.on_step("configuring (once for each lesson)")
+        self._cmake(
+            *("--fresh", "--preset", "cpu", "-S", self.root, "-B", self.tree, "-DEXTLAB_TESTS=OFF"),
+            *(f"-DLESSON={self.lesson.folder}", f"-DCMAKE_CXX_COMPILER_LAUNCHER={launcher}"),
+        )
+        stamp.write_text(wanted, encoding="utf-8")
+
+    def _cmake(self, *arguments: str | Path) -> None:
+        lines = []
+        with subprocess.Popen(
+            ["cmake", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            env=os.environ | {"CCACHE_BASEDIR": str(self.root), "NINJA_STATUS": "[%f/%t] "},
+        ) as process:
+            for line in process.stdout or ():
+                lines.append(self.translate(line.rstrip()))
+                if step := re.match(r"\[\d+/\d+\]", line):
+                    self.on_step(f"building {step[0]}")
+        if process.returncode != 0:
+            log = self.site.with_name("build.log")
+            log.write_text("\n".join(lines) + "\n", encoding="utf-8")
+            raise DoesNotBuild(f"{first_errors(lines)}\n(all of it: {files.short(log)})")
+
+
+def first_errors(lines: list[str]) -> str:
+    """The part of a log that starts at its first error. Later ones mostly follow from that."""
+    is_error = re.compile(r"\berror( \w+)?:|^CMake Error|undefined reference|multiple definition")
+    first = next((i for i, line in enumerate(lines) if is_error.search(line)), -QUOTED_LINES)
+    quoted: list[str] = []
+    for line in lines[first:][:QUOTED_LINES]:
+        if quoted and re.match(r"\[\d+/\d+\] |ninja: |FAILED: ", line):
+            break
+        quoted.append(line if len(line) <= 300 else f"{line[:300]} ...")
+    return "\n".join(quoted)

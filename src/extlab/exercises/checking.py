@@ -1,0 +1,90 @@
+"""Building a working copy and running the harness on it. Whatever the code does is a result."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from extlab.errors import UserError
+from extlab.exercises.building import DoesNotBuild, Stage
+from extlab.exercises.catalogue import Check
+from extlab.exercises.working_copy import WorkingCopy, fingerprint
+from extlab.harness.catalogue import Entry, expand
+from extlab.harness.isolation import check_file
+from extlab.harness.report import Finding, Report, Result
+
+TIMEOUT = 20.0
+# Importing PyTorch, or its compiler, takes this many times what one case may.
+SLOW_START = 4
+
+BUILDING = Entry("building", "the code compiles and links", "", "")
+LOADING = Entry("loading", "the package imports, and has the function", "", "")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A report for each of an exercise's checks, up to the first that fails."""
+
+    reports: tuple[Report, ...]
+
+    @property
+    def failures(self) -> list[Result]:
+        """The properties that do not hold."""
+        return [result for report in self.reports for result in report.failures]
+
+
+def check_copy(
+    copy: WorkingCopy, timeout: float = TIMEOUT, on_step: Callable[[str], None] = lambda step: None
+) -> Outcome:
+    """Check a copy, and note in its progress whether it passed."""
+    stage, sources = Stage(copy, on_step), copy.sources()
+    reports: list[Report] = []
+    with stage.lock:
+        for check in copy.exercise.checks:
+            heading = check.subject + (", CUDA kernels (emulated)" if check.emulate_cuda else "")
+            results = _run(stage, sources, check, timeout)
+            reports.append(Report(heading, results))
+            if not reports[-1].ok:
+                break
+    passed_with = fingerprint(sources) if reports[-1].ok else ""
+    copy.note(replace(copy.progress(), passed_with=passed_with))
+    return Outcome(tuple(reports))
+
+
+def _run(
+    stage: Stage, sources: dict[str, bytes], check: Check, timeout: float
+) -> tuple[Result, ...]:
+    try:
+        stage.build(sources, check.emulate_cuda)
+    except DoesNotBuild as error:
+        return (Result.failure(BUILDING, Finding("", str(error))),)
+
+    settings = {
+        "site": str(stage.site),
+        "package": stage.lesson.package,
+        "sizes": check.sizes,
+        "emulate_cuda": check.emulate_cuda,
+    }
+    search_path = filter(None, [str(stage.site), os.environ.get("PYTHONPATH")])
+    uses_compiler = expand(check.properties) & expand("compiler")
+    stage.on_step("loading")
+    try:
+        report = check_file(
+            stage.copy.checks / f"{check.subject}.py",
+            only=check.properties,
+            require=check.properties,
+            timeout=timeout * (SLOW_START if uses_compiler else 1),
+            load_timeout=max(timeout * SLOW_START, TIMEOUT),
+            env={
+                "EXERCISE": json.dumps(settings),
+                "PYTHONPATH": os.pathsep.join(search_path),
+                "OMP_WAIT_POLICY": "passive",  # Spinning threads would starve the emulator's.
+            },
+            on_check=lambda name: stage.on_step(f"checking {name}"),
+        )
+    except UserError as error:
+        _, is_learners, problem = str(error).partition("DoesNotLoad: ")
+        if not is_learners:
+            raise
+        return (Result.failure(LOADING, Finding("", stage.translate(problem))),)
+    return report.results

@@ -1,0 +1,63 @@
+"""What ``extlab exercise`` prints."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.markdown import Markdown
+
+from extlab.exercises.checking import Outcome
+from extlab.harness.report import WIDTH, Status
+
+
+def prose(markdown: str) -> None:
+    """Print Markdown, wrapped to the terminal."""
+    Console(width=min(Console().width, WIDTH)).print(Markdown(markdown))
+
+
+def listing(rows: Sequence[dict[str, Any]]) -> str:
+    """The exercises under their lessons, with the progress of each."""
+    lines, lesson = [], ""
+    width = max(len(row["name"]) for row in rows)
+    for row in rows:
+        if row["lesson"] != lesson:
+            lesson = row["lesson"]
+            lines.append(lesson or "other")
+        notes = [f"{row['hints_shown']} of {row['hints']} hints"] if row["hints_shown"] else []
+        notes += ["solution applied"] if row["solution_applied"] else []
+        title = (row["title"] or "") + (f" ({', '.join(notes)})" if notes else "")
+        lines.append(f"  {row['name']:<{width}}  {row['status']:<7}  {title}")
+    solved = sum(row["status"] == "solved" for row in rows)
+    return "\n".join([*lines, "", f"{solved} of {len(rows)} solved"])
+
+
+def verdict(outcome: Outcome) -> str:
+    """Which properties fail, and on what input. The harness's likely causes would give it away."""
+    lines = []
+    for report in outcome.reports:
+        lines.append(f"Checking {report.operator}")
+        for label, status in (("passed", Status.PASSED), ("not run", Status.SKIPPED)):
+            if names := [result.name for result in report.results if result.status == status]:
+                lines.append(_hang(label, ", ".join(names)))
+        for result in report.failures:
+            lines += ["", f"FAILED {result.name}: {result.property}"]
+            for finding in result.findings[:2]:
+                if finding.input:
+                    lines += [_hang("input", finding.input), _hang("found", finding.problem)]
+                else:  # A compiler's or a loader's own words, which must keep their lines.
+                    lines.append(textwrap.indent(finding.problem, "  "))
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _hang(label: str, text: str) -> str:
+    first = f"  {label + ':':<9}"
+    return textwrap.fill(
+        text,
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=" " * len(first),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

@@ -1,0 +1,97 @@
+"""Names, hints and progress; and that whatever a learner's code does comes back as a result."""
+
+import json
+
+import pytest
+
+from extlab.exercises.building import first_errors
+
+NAME, FILE = "elu-at-zero", "src/lltm_python/formulas.py"
+
+
+def row(exercise, name):
+    return next(r for r in json.loads(exercise("list", "--json")[1]) if r["name"] == name)
+
+
+def test_list_filters_by_lesson_and_writes_nothing(exercise, work):
+    rows = json.loads(exercise("list", "3", "--json")[1])
+    assert {(r["lesson"], r["status"]) for r in rows} == {("03_cuda", "new")}
+    assert "0 of" in exercise()[1]
+    assert not work.exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("start", "vector"), "no exercise 'vector'"),
+        (("start", "relu-nam"), "did you mean relu-nan"),
+        (("start", "l"), "linear-backward or lost-digits"),
+        (("start", "../outside"), "no exercise"),
+        (("start", ""), "no exercise"),
+        (("check",), "no exercise has been started"),
+        (("check", NAME), "has not been started"),
+        (("solution", NAME, "--force"), "needs --apply"),
+        (("list", "7"), "no lesson '7'"),
+    ],
+)
+def test_bad_arguments_get_one_line(exercise, work, words, message):
+    status, output = exercise(*words)
+    assert (status, output.count("\n")) == (2, 1)
+    assert message in output
+    assert not work.exists()
+
+
+def test_hints_come_one_at_a_time(exercise):
+    exercise("start")
+    for count in (1, 2, 3, 3):
+        assert exercise("hint")[1].count("Hint ") == count
+        assert row(exercise, NAME)["hints_shown"] == count
+
+
+def test_default_is_the_copy_that_the_shell_stands_in(exercise, work, monkeypatch):
+    exercise("start", "elu")
+    exercise("start", "ODD_SIZES")
+    monkeypatch.chdir(work / NAME / "src")
+    exercise("hint")
+    assert (row(exercise, NAME)["hints_shown"], row(exercise, "odd-sizes")["hints_shown"]) == (1, 0)
+
+
+def test_own_fix_counts_until_the_files_change(exercise, work):
+    exercise("start", NAME)
+    status, output = exercise("check")
+    assert status == 1
+    assert "FAILED extremes" in output
+    assert "all zeros" in output
+    assert "<=" not in output  # The harness's likely cause, which is the answer.
+
+    # As an editor on Windows may save it.
+    path = work / NAME / FILE
+    fixed = path.read_text().replace("(z_candidate < 0)", "(z_candidate <= 0)")
+    path.write_text(fixed, encoding="utf-8-sig", newline="\r\n")
+    assert exercise("check")[0] == 0
+    assert row(exercise, NAME)["status"] == "solved"
+    path.write_text(fixed + "# More.")
+    assert row(exercise, NAME)["status"] == "started"
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("def broken(:", "formulas.py:2: SyntaxError"),
+        ("cell_forward = lambda *args: __import__('os')._exit(7)", "crashed"),
+        ("cell_forward = lambda *args: __import__('threading').Event().wait()", "hung"),
+    ],
+)
+def test_broken_code_is_a_result(exercise, work, code, message):
+    exercise("start", NAME)
+    (work / NAME / FILE).write_text(f"compute_dtype = None\n{code}\n")
+    status, output = exercise("check", "--timeout", "5" if message == "hung" else "60")
+    assert status == 1
+    assert message in output
+    assert "site" not in output.replace(str(work), "")
+
+
+def test_quote_from_a_build_log_starts_at_the_first_error():
+    error = ["a.h:3:5: error: expected ';'", "    3 | int a"]
+    log = ["[1/3] Building a.o", "FAILED: a.o", "c++ -Werror -c a.cpp", *error, "ninja: stopped"]
+    assert first_errors(log).splitlines() == error

@@ -1,0 +1,85 @@
+"""Nothing that a learner wrote is lost, and a copy outlives the lesson that it was made from."""
+
+import json
+import shutil
+
+import pytest
+
+from extlab import checkout
+from extlab.exercises.working_copy import WorkingCopy
+
+NAME, FILE = "elu-at-zero", "src/lltm_python/formulas.py"
+
+
+@pytest.fixture
+def copy(exercise, work):
+    """A working copy with one changed file and one new one."""
+    assert exercise("start", NAME)[0] == 0
+    (work / NAME / FILE).write_bytes(b"mine\r\n\xff")
+    (work / NAME / ".notes").write_text("notes")
+    return work / NAME
+
+
+def holds_the_work(folder):
+    return (folder / FILE).read_bytes() == b"mine\r\n\xff" and (folder / ".notes").exists()
+
+
+@pytest.mark.parametrize("words", [("start", NAME), ("solution", NAME, "--apply")])
+def test_overwriting_needs_force_and_keeps_a_backup(exercise, work, copy, words):
+    status, output = exercise(*words)
+    assert status == 2
+    assert "--force" in output
+    assert holds_the_work(copy)
+
+    status, output = exercise(*words, "--force")
+    assert status == 0
+    assert f"{NAME}.1" in output
+    assert "def pointwise_backward" in (copy / FILE).read_text()
+    exercise("start", NAME, "--force")
+    assert holds_the_work(work / "backups" / f"{NAME}.1")
+    assert (work / "backups" / f"{NAME}.2" / FILE).exists()
+
+
+def test_solution_and_hints_only_print(exercise, copy):
+    assert "+    # Clamp before exp." in exercise("solution")[1]
+    assert exercise("hint", "--all")[0] == 0
+    assert holds_the_work(copy)
+
+
+def test_solution_applies_to_an_untouched_copy(exercise, work):
+    exercise("start", NAME)
+    assert exercise("solution", "--apply")[0] == 0
+    lesson = checkout.root() / "lessons" / "01_python"
+    assert (work / NAME / FILE).read_text() == (lesson / FILE).read_text()
+
+
+@pytest.mark.parametrize("record", ["", "[]", '{"format": 1}', '{"format": 99}', None])
+def test_unreadable_copy_is_named_and_kept(exercise, copy, record):
+    path = copy / ".exercise" / "record.json"
+    path.unlink() if record is None else path.write_text(record)
+    for action in ("check", "hint", "solution", "start"):
+        status, output = exercise(action, NAME)
+        assert (status, output.count("\n")) == (2, 1)
+        assert "--force" in output
+    assert json.loads(exercise("list", "--json")[1])[0]["status"] == "unreadable"
+    assert holds_the_work(copy)
+
+
+def test_copy_outlives_its_lesson_and_its_definition(exercise, copy, tmp_path, monkeypatch):
+    later = tmp_path / "later"
+    for folder in ("lessons/01_python", "exercises/01_python", "exercises/checks"):
+        shutil.copytree(checkout.root() / folder, later / folder)
+    (later / "lessons/01_python" / FILE).write_text("rewritten")
+    monkeypatch.setattr(checkout, "root", lambda: later)
+
+    status, output = exercise("start", NAME, "--force")
+    assert status == 2
+    assert "no longer fits" in output
+    assert holds_the_work(copy)
+
+    shutil.rmtree(later / "exercises")
+    assert NAME in exercise("list")[1]
+    assert "Hint 1 of 3" in exercise("hint", NAME)[1]
+    assert exercise("solution", NAME, "--apply", "--force")[0] == 0
+    assert "def pointwise_backward" in (copy / FILE).read_text()
+    assert (WorkingCopy.open(copy).checks / "lltm_cell.py").exists()
