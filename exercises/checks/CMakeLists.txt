@@ -2,6 +2,10 @@
 cmake_minimum_required(VERSION 3.26)
 project(exercise LANGUAGES CXX)
 
+if(MSVC) # As in the main build, whose command lines ccache knows.
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+endif()
+
 add_subdirectory(lessons/${LESSON})
 
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
