@@ -126,6 +126,8 @@ function(use_vector_level target level)
     target_compile_options(${target} PRIVATE -mavx2 -mfma -mf16c)
   elseif(level STREQUAL "AVX512")
     target_compile_options(${target} PRIVATE -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE -Wno-psabi) # A note about compilers from 2011.
   endif()
 endfunction()
 # [/vector-level]

@@ -4,6 +4,7 @@
 #include "cpu/device.h"
 #include "cpu/levels.h"
 #include "cpu/packed.h"
+#include "cpu/tall_batch.h"
 #include "register_device.h"
 #include "sequence/stepwise.h"
 
@@ -37,7 +38,9 @@ struct TunedDevice : Device {
   }
 };
 
-TORCH_LIBRARY_IMPL(lltm_mixed, CPU, m) { register_device<TunedDevice>(m); }
+TORCH_LIBRARY_IMPL(lltm_mixed, CPU, m) {
+  register_device<TunedDevice, cell_forward_in_parts, cell_backward_in_parts>(m);
+}
 
 TORCH_LIBRARY_FRAGMENT(lltm_mixed, m) {
   m.def("cpu_level() -> str", [] { return std::string(current_level().name); });
