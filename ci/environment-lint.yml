@@ -7,5 +7,6 @@ dependencies:
   - ruff
   - clang-format=22
   - clang-tools=22
+  - clang-22 # Its headers for the vector intrinsics.
   - shellcheck
   - actionlint

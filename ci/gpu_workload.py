@@ -8,10 +8,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-import lltm_cuda
-import lltm_mixed
 import torch
 from torch import Tensor
+
+import lltm_cuda
+import lltm_mixed
 
 DTYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
 # Whole packs; no whole packs; and tall enough for the bias gradient's two launches.

@@ -1,8 +1,8 @@
 """Run as a program: holds lesson 04 to the oracle, and prints the CPU level that it used."""
 
-import lltm_mixed
 import torch
 
+import lltm_mixed
 from extlab import oracle
 
 TOLERANCES = {torch.float64: 1e-12, torch.float32: 1e-5}

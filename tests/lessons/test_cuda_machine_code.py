@@ -3,11 +3,11 @@
 import functools
 import re
 
-import lltm_cuda
-import lltm_mixed
 import pytest
 import torch
 
+import lltm_cuda
+import lltm_mixed
 from binaries import find_tool, library_of, output_of
 
 KERNELS = ["relu", "relu_backward", "gates_forward", "gates_backward", "column_sum"]

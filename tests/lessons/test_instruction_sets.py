@@ -4,11 +4,11 @@ import re
 import sys
 from pathlib import Path
 
-import lltm_cpp
-import lltm_mixed
 import pytest
 import torch
 
+import lltm_cpp
+import lltm_mixed
 from binaries import find_tool, library_of, on_x86_linux, output_of
 
 pytestmark = on_x86_linux

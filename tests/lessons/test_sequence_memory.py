@@ -2,10 +2,10 @@
 
 import itertools
 
-import lltm_mixed
 import pytest
 import torch
 
+import lltm_mixed
 from extlab import oracle
 
 pytestmark = pytest.mark.lesson("04")

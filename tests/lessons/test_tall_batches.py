@@ -1,11 +1,11 @@
 """A tall batch is cut into one part for each thread, which the contract's sizes rarely are."""
 
-import lltm_cpp
-import lltm_mixed
 import pytest
 import torch
 
 import extlab
+import lltm_cpp
+import lltm_mixed
 from extlab import oracle
 
 pytestmark = pytest.mark.parametrize(

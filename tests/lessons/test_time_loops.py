@@ -3,12 +3,12 @@
 import subprocess
 import sys
 
-import lltm_mixed
 import pytest
 import torch
 
-from extlab import oracle
+import lltm_mixed
 from binaries import build_product
+from extlab import oracle
 
 pytestmark = pytest.mark.lesson("04")
 

@@ -6,11 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+import torch
+
 import lltm_cpp
 import lltm_cuda
 import lltm_mixed
-import pytest
-import torch
 
 WITH_CUDA = pytest.mark.parametrize(
     "package",

@@ -26,7 +26,4 @@ enum Argument : unsigned char { kInput, kWeights, kBias, kH, kC };
 /// Which gradients to compute, by Argument.
 using Needed = std::array<bool, 5>;
 
-/// Whether a gradient came. C++ has two ways to say that it did not.
-inline bool is_present(const MaybeTensor& tensor) { return tensor && tensor->defined(); }
-
 }  // namespace lltm

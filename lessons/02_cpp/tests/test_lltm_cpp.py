@@ -1,7 +1,8 @@
 """A short test of the installed package."""
 
-import lltm_cpp
 import torch
+
+import lltm_cpp
 
 
 def test_relu_is_pytorchs():

@@ -145,8 +145,9 @@ Tensors5 sequence_backward(const MaybeTensor& grad_output, const MaybeTensor& gr
                            gates, cells);
   const NoAutocast no_autocast;
   const std::vector<Step> steps = run_steps(input, weights, bias, h, c);
+  const Tensor all_incoming = grad_output.value_or(Tensor());
   const auto incoming =
-      is_present(grad_output) ? grad_output->unbind() : std::vector<Tensor>(steps.size());
+      all_incoming.defined() ? all_incoming.unbind() : std::vector<Tensor>(steps.size());
   std::vector<Tensor> grad_input(steps.size());
   Tensor grad_weights, grad_bias;
   Tensor grad_h = grad_h_n.value_or(Tensor()), grad_c = grad_c_n.value_or(Tensor());

@@ -1,8 +1,9 @@
 """A short test of the installed package."""
 
-import lltm_mixed
 import pytest
 import torch
+
+import lltm_mixed
 
 HAS_GPU = bool(lltm_mixed.build_info()["cuda"]) and torch.cuda.is_available()
 needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="needs a GPU and a build with CUDA")

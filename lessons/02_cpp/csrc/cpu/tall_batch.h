@@ -34,10 +34,8 @@ void for_each_part(int64_t batch, int64_t parts, const Body& body) {
   at::parallel_for(0, parts, 1, [&](int64_t begin, int64_t end) {
     const at::AutoDispatchBelowADInplaceOrView below_autograd;  // A worker does not inherit this.
     for (int64_t part = begin; part < end; ++part) {
-      body(part, [&](const MaybeTensor& tensor) {
-        if (!is_present(tensor)) return Tensor();
-        return tensor->slice(0, part * batch / parts, (part + 1) * batch / parts);
-      });
+      const int64_t first = part * batch / parts, count = (part + 1) * batch / parts - first;
+      body(part, [&](const MaybeTensor& tensor) { return rows_of(tensor, first, count); });
     }
   });
 }

@@ -7,7 +7,7 @@ from typing import TypedDict
 import torch
 
 _FOLDER = Path(__file__).parent
-_REBUILD = "Rebuild it from its sources: pip install --no-build-isolation --force-reinstall --no-deps ."
+_REBUILD = "Rebuild it: pip install --no-build-isolation --force-reinstall --no-deps ."
 
 
 class BuildInfo(TypedDict):

@@ -79,7 +79,7 @@ Tensors5 backward(const MaybeTensor& grad_output, const MaybeTensor& grad_h_n,
   Interrupts interrupts;
   for (int64_t end = steps; end > 0; end -= length) {
     const int64_t n = std::min(length, end), first = end - n;
-    const Tensor incoming = is_present(grad_output) ? grad_output->narrow(0, first, n) : Tensor();
+    const Tensor incoming = rows_of(grad_output, first, n);
     const BackwardChunk chunk{.gates = gates.narrow(0, first, n).contiguous(),
                               .cells = cells.narrow(0, first, n).contiguous(),
                               .grad_h = fill_with(scratch_h.narrow(0, 0, n), incoming),

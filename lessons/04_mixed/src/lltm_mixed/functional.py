@@ -34,7 +34,7 @@ def lltm(
     """The LLTM over a whole sequence. Returns ``(output, h_n, c_n)``.
 
     ``input`` is (T, B, I), and ``output``, (T, B, S), holds every step's ``h``. The other arguments
-    are as for :func:`lltm_cell`. With T = 0 the results are an empty output and copies of the state.
+    are as for :func:`lltm_cell`. With T = 0 the output is empty, and the state is copied.
     """
     results: tuple[Tensor, Tensor, Tensor] = _lltm(input, weights, bias, h, c)
     return results
