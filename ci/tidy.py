@@ -1,6 +1,7 @@
-"""Runs clang-tidy, given as the argument, on the C++ that the launcher builds.
+"""Runs clang-tidy, given as the argument, on the lessons' and the examples' C++.
 
-The CUDA kernels are checked as the emulator compiles them.
+The CUDA kernels are checked as the emulator compiles them. Files that need the headers of the CUDA
+toolkit or of PaddlePaddle are left out.
 """
 
 import json
@@ -8,47 +9,65 @@ import os
 import shlex
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from extlab import checkout
 
+# The launcher does not build these. They get the flags of a lesson's file, and these folders.
+OTHERS = {
+    "lessons/02_cpp/steps/step1_pybind11/relu.cpp": [sysconfig.get_path("include")],
+    "lessons/02_cpp/steps/step3_dispatcher/relu.cpp": [],
+    "examples/c_abi/csrc/lltm.cpp": ["examples/c_abi/include", "examples/c_abi/csrc"],
+    "examples/libtorch_app/main.cpp": ["lessons/04_mixed/csrc/api"],
+}
 
-def include_folders(compiler: str) -> list[str]:
-    """Where the build's compiler finds its headers. clang-tidy comes from another environment."""
+
+def library_flags(compiler: str) -> list[str]:
+    """Point clang-tidy, which is from another environment, at the build's standard library."""
     command = [compiler, "-xc++", "-E", "-v", os.devnull]
     listing = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     folders = listing.partition("<...> search starts here:")[2].partition("End of search")[0]
-    return [folder.strip() for folder in folders.strip().splitlines()]
+    flags = ["-nostdlibinc"]
+    for folder in map(os.path.normpath, map(str.strip, folders.strip().splitlines())):
+        if "/c++" in folder:
+            flags.append(f"-isystem{folder}")
+        elif "/lib/gcc/" not in folder:  # GCC's intrinsics are for GCC alone.
+            flags.append(f"-idirafter{folder}")
+    return flags
+
+
+def flags_by_file(root: Path) -> dict[Path, list[str]]:
+    """What to check. A file that is compiled several times is checked once, for AVX2."""
+    database = checkout.build_tree() / "compile_commands.json"
+    entries = json.loads(database.read_text(encoding="utf-8"))
+    library = library_flags(shlex.split(entries[0]["command"])[0])
+    files = {}
+    for entry in sorted(entries, key=lambda entry: "CPU_CAPABILITY_AVX2" in entry["command"]):
+        if not Path(entry["file"]).is_relative_to(root / "tests"):
+            words = shlex.split(entry["command"])
+            files[Path(entry["file"])] = words[1 : words.index("-o")] + library
+    usual = [f for f in files[root / "lessons/04_mixed/csrc/schemas.cpp"] if not f.startswith("-I")]
+    for name, folders in OTHERS.items():
+        files[root / name] = usual + [f"-I{root / folder}" for folder in folders]
+    return files
 
 
 def main() -> int:
-    root, tree = checkout.root(), checkout.build_tree()
-    entries = json.loads((tree / "compile_commands.json").read_text(encoding="utf-8"))
-    # A file that is compiled several times is checked once, for AVX2 if that is one of them.
-    entries.sort(key=lambda entry: "CPU_CAPABILITY_AVX2" in entry["command"])
-    chosen = {
-        entry["file"]: entry
-        for entry in entries
-        if not Path(entry["file"]).is_relative_to(root / "tests")
-    }
-    folders = include_folders(shlex.split(entries[0]["command"])[0])
-    # GCC's intrinsics and omp.h are for GCC alone: Clang brings its own, or finds LLVM's.
-    system = [f"-isystem{folder}" for folder in folders if "/c++" in folder]
-    system += [f"-idirafter{folder}" for folder in folders if "/c++" not in folder]
+    root = checkout.root()
+    files = flags_by_file(root)
 
-    def tidy(file: str) -> bool:
-        words = shlex.split(chosen[file]["command"])
-        flags = words[1 : words.index("-o")]
-        command = [sys.argv[1], "--quiet", file, "--", *flags, "-nostdlibinc", *system]
+    def tidy(file: Path) -> bool:
+        command = [sys.argv[1], "--quiet", str(file), "--", *files[file]]
         done = subprocess.run(command, capture_output=True, text=True)
-        print(Path(file).relative_to(root), "failed" if done.returncode else "ok", flush=True)
+        print(file.relative_to(root), "failed" if done.returncode else "ok", flush=True)
         if done.returncode:
             print(done.stdout, done.stderr, flush=True)
         return done.returncode == 0
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return 0 if all(list(pool.map(tidy, chosen))) else 1
+        return 0 if all(list(pool.map(tidy, files))) else 1
 
 
 if __name__ == "__main__":
