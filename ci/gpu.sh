@@ -59,12 +59,14 @@ print("%d.%d" % torch.cuda.get_device_capability())' 2>"$out/gpu.log"); then
   fi
   export TORCH_CUDA_ARCH_LIST=$architecture
   { nvidia-smi && nvcc --version; } >>"$out/gpu.log" 2>&1
+  strict=OFF # A new warning must not cost the run.
   selection=gpu
   run_step=(--gpu)
   bench=(--seconds 0.5)
   bandwidth=(--workload bandwidth relu)
 else
   echo "A rehearsal: nothing runs on a GPU." | tee "$out/summary.txt"
+  strict=ON
   selection="not gpu and not slow"
   run_step=(--gpu --compile-only)
   bench=(--seconds 0.05 --no-compile --shape "4,8,16" --steps 4)
@@ -72,7 +74,8 @@ else
 fi
 
 stage configure 60 cmake --fresh -S . -B "$tree" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-  -DWITH_CUDA=ON -DPython_EXECUTABLE="$python" || failed=1
+  -DWITH_CUDA=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=$strict \
+  -DPython_EXECUTABLE="$python" || failed=1
 stage build 180 cmake --build "$tree" --target lessons || failed=1
 stage install 10 cmake --install "$tree" --component python --prefix "$tree/site" || failed=1
 
