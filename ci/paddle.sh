@@ -21,8 +21,11 @@ cp -r examples/paddle "$work/source" # setuptools builds beside the sources.
   # Paddle's wheel would load the system's C++ runtime, which may be too old for conda's compiler.
   export LD_PRELOAD=$CONDA_PREFIX/lib/libstdc++.so.6
   "$python" -m pip install --quiet --no-build-isolation --target "$work/site" "$work/source"
-  PYTHONPATH=$work/site:$work/source PADDLE_CASES=$work/cases.npz PADDLE_EXTENSION_DIR=$work/jit \
-    "$python" -m pytest -q tests/examples/test_paddle_operators.py
+  export PYTHONPATH=$work/site:$work/source PADDLE_CASES=$work/cases.npz
+  for build in setup jit; do
+    PADDLE_BUILD=$build PADDLE_EXTENSION_DIR=$work/jit \
+      "$python" -m pytest -q tests/examples/test_paddle_operators.py
+  done
 )
 
 (

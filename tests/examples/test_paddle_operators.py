@@ -1,4 +1,4 @@
-"""Both builds of examples/paddle against the oracle's saved results. ci/paddle.sh runs this."""
+"""A build of examples/paddle against the oracle's saved results. ci/paddle.sh runs this."""
 
 import importlib
 import os
@@ -27,9 +27,10 @@ LAYOUTS = {
 }
 
 
-@pytest.fixture(scope="module", params=["setup", "jit"])
-def ops(request):
-    if request.param == "jit":
+@pytest.fixture(scope="module")
+def ops():
+    """One build for each process, since both register the same names."""
+    if os.environ["PADDLE_BUILD"] == "jit":
         return importlib.import_module("jit").load()
     return importlib.import_module("lltm_paddle")
 
