@@ -2,7 +2,6 @@
 #include "practice.h"
 
 int main() {
-  // [slices]
   const Array<float> memory = sample(1004);
   for (const int offset : {0, 1, 4}) {
     const float* x = memory.data() + offset;  // As x[offset:] in Python.
@@ -10,7 +9,6 @@ int main() {
     Array<float> y(count, NAN);
     Launchers<float>::relu(x, y.data(), count, {});
     wait_for_kernels();
-    // [/slices]
 
     const int pack = are_aligned(x, y.data()) ? kFullPack<float> : 1;
     std::printf("x[%d:]: %4d packs of %d, and a tail of %d  ", offset, count / pack, pack,
