@@ -53,6 +53,6 @@ must_fail_with() {
 holds_no_path() {
   local folder=$1 status=0
   shift
-  grep --text --only-matching --with-filename -- "${folder}[[:print:]]*" "$@" || status=$?
+  grep --text --only-matching --with-filename --max-count 3 -- "${folder}[[:print:]]*" "$@" || status=$?
   ((status == 1)) || fail "an installed file is missing, or holds a path of the build"
 }

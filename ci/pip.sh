@@ -7,16 +7,9 @@ source ci/common.sh
 use_scratch pip
 copy_sources "$scratch/source"
 
-# Hide any CUDA toolkit. Its folder may be /usr/bin, so offer the other programs there by links.
-unset CUDA_HOME CUDA_PATH CUDACXX
-while nvcc=$(command -v nvcc); do
-  others=$(mktemp -d "$scratch/bin.XXXX")
-  find "${nvcc%/*}/" -mindepth 1 -maxdepth 1 ! -name nvcc -exec ln -s -t "$others" {} +
-  PATH=:$PATH:
-  PATH=${PATH/":${nvcc%/*}:"/:$others:}
-  PATH=${PATH:1:-1}
-  [[ $(command -v nvcc) != "$nvcc" ]] || fail "cannot take $nvcc off PATH"
-done
+# Hide any CUDA toolkit. Taking it off PATH is not enough, since CMake looks in other places too.
+unset CUDA_HOME CUDA_PATH LIBRARY_PATH
+export CUDACXX=$scratch/there-is-no-nvcc
 
 step "Make the venv"
 venv=$ci_home/venv # Kept between runs: PyTorch and its CUDA libraries take gigabytes.
@@ -38,7 +31,9 @@ for lesson in "$scratch"/source/lessons/0*; do
 done
 
 step "What was built"
-python -c "import lltm_mixed, torch; print(lltm_mixed.build_info(), 'CUDA', torch.version.cuda)"
+python -c 'import lltm_mixed
+print(lltm_mixed.build_info())
+assert lltm_mixed.build_info()["cuda"] is None, "a toolkit was found"'
 holds_no_path "$ci_home" "$venv"/lib/python*/site-packages/lltm_*/{*.so,_build.json}
 
 step "The contract"

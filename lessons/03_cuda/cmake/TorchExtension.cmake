@@ -86,6 +86,7 @@ set(OpenMP_RUNTIME_MSVC llvm)
 # Error messages hold __FILE__: keep the build machine's folders out of the library.
 if(NOT MSVC)
   foreach(folder "${PROJECT_SOURCE_DIR}" "${TORCH_INCLUDE}")
+    string(REGEX REPLACE "/$" "" folder "${folder}")
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffile-prefix-map=${folder}/=>")
   endforeach()
 endif()
