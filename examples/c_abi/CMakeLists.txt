@@ -21,10 +21,14 @@ if(MINGW)
 endif()
 
 if(WITH_CUDA)
+  if(NOT CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75) # With PTX, which the driver compiles for any later card.
+  endif()
   enable_language(CUDA)
   target_sources(lltm_c PRIVATE csrc/cuda/kernels.cu)
   target_compile_definitions(lltm_c PRIVATE LLTM_WITH_CUDA)
-  set_target_properties(lltm_c PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static)
+  set_target_properties(lltm_c PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static
+                        CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 endif()
 
 if(SKBUILD)
