@@ -62,3 +62,9 @@ for ours, theirs in [(first.relu, torch.relu), (exp.relu, torch.exp), (plain.rel
     status, output = python(site, "-m", "pytest", "../exp", "-x", "-k", "values_and_gradients")
     assert status == pytest.ExitCode.TESTS_FAILED, output
     assert "not close" in output
+
+    tests = site.parent / "exp/tests/test_exp.py"
+    text = tests.read_text(encoding="utf-8")
+    tests.write_text(text.replace("torch.relu(x)", "torch.exp(x)"), encoding="utf-8")
+    status, output = python(site, "-m", "pytest", "../exp", "-k", "not registered")
+    assert status == 0, output
