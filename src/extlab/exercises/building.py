@@ -34,6 +34,7 @@ class Stage:
         self.root = checkout.build_tree() / "exercises" / self.lesson.number
         self.tree = self.root / "build" / "cpu"
         self.site = copy.folder / "build" / "site"
+        self.log = copy.folder / "build" / "build.log"
         self.tree.mkdir(parents=True, exist_ok=True)
         self.lock = FileLock(self.tree / "lock")
 
@@ -41,6 +42,7 @@ class Stage:
         """Leave the package in ``site``, with the libraries that the checks load."""
         shutil.rmtree(self.site, ignore_errors=True)
         self.site.mkdir(parents=True, exist_ok=True)
+        self.log.unlink(missing_ok=True)
         if not any(name.startswith("csrc/") for name in self.copy.shipped):
             python = {k.removeprefix("src/"): v for k, v in sources.items() if k.startswith("src/")}
             files.write(self.site, python)
@@ -95,9 +97,8 @@ class Stage:
                 if step := re.match(r"\[\d+/\d+\]", line):
                     self.on_step(f"building {step[0]}")
         if process.returncode != 0:
-            log = self.site.with_name("build.log")
-            log.write_text("\n".join(lines) + "\n", encoding="utf-8")
-            raise DoesNotBuild(f"{first_errors(lines)}\n(all of it: {files.short(log)})")
+            self.log.write_text("\n".join(lines) + "\n", encoding="utf-8")
+            raise DoesNotBuild(f"{first_errors(lines)}\n(all of it: {files.short(self.log)})")
 
 
 def first_errors(lines: list[str]) -> str:
