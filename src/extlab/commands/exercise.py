@@ -89,6 +89,8 @@ def check(workspace: Workspace, args: argparse.Namespace) -> int:
     with Console(stderr=True, quiet=not sys.stderr.isatty()).status("building") as status:
         outcome = checking.check_copy(copy, args.timeout or checking.TIMEOUT, status.update)
     print(display.verdict(outcome))
+    if any(result.findings[0].problem.startswith("hung") for result in outcome.failures):
+        print("If the machine is only busy or slow, allow more time with --timeout.")
     if outcome.failures:
         print(f"{name} is not solved yet. For a hint: ./extlab exercise hint {name}")
         return 1
