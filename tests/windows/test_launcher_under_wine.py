@@ -53,6 +53,7 @@ class Machine:
             "STAND_IN": windows(STAND_IN),
             "PYTHONPATH": "",
             "EXTLAB_ENVS": "",
+            "CMAKE_GENERATOR": "",
             "CONDA_OVERRIDE_CUDA": "",
         } | variables
         lines = [
