@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 source ci/common.sh
 # shellcheck source=ci/conda.sh
 source ci/conda.sh
-export TORCH_CUDA_ARCH_LIST=${TORCH_CUDA_ARCH_LIST:-8.0;9.0+PTX}
+export TORCH_CUDA_ARCH_LIST=${TORCH_CUDA_ARCH_LIST:-7.5;8.0;9.0+PTX}
 
 step "nvcc 12.9 and PyTorch 2.10"
 ./extlab --cuda run python -c 'import lltm_cuda, lltm_mixed
@@ -26,7 +26,7 @@ mkdir -p build/nvcc13/include
 ln -sfn "$torch_headers/torch" build/nvcc13/include/torch
 "$toolkit/bin/nvcc" --version | grep "release 13.0"
 "$toolkit/bin/nvcc" -ccbin "$toolkit"/bin/*-linux-gnu-g++ -std=c++20 -O3 -Werror all-warnings \
-  -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
+  --expt-relaxed-constexpr -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
   -Xptxas --warn-on-spills,--warn-on-local-memory-usage,--warning-as-error \
   -I lessons/03_cuda/csrc -isystem build/nvcc13/include \
   -c lessons/03_cuda/csrc/cuda/kernels.cu -o build/nvcc13/kernels.o

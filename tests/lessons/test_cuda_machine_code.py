@@ -84,6 +84,13 @@ def test_only_the_double_kernels_hold_double_precision(package):
         assert bool(DOUBLE_PRECISION.search(code)) == is_double, (arch, name, arguments)
 
 
+def test_no_cell_kernel_has_lost_its_mathematics(package):
+    # Undefined behaviour lets nvcc delete it: as for bfloat16 on sm_75, without relaxed constexpr.
+    for arch, name, arguments, code in kernels(package):
+        if name.startswith("gates"):
+            assert ("DFMA" if arguments.startswith("d") else "MUFU.EX2") in code, (arch, arguments)
+
+
 def test_ptx_is_there_if_it_was_asked_for(package):
     asked = any(name.endswith("+PTX") for name in package.build_info()["cuda_architectures"])
     assert (".ptx" in cuobjdump(package, "-lptx")) == asked

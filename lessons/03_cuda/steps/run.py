@@ -28,6 +28,7 @@ def include_flags() -> list[str]:
 def compile_command(source: Path, program: Path, gpu: bool, sanitize: str | None) -> list[str]:
     if gpu:
         flags = ["-std=c++20", "-lineinfo", "-arch=sm_75"]  # With PTX, for any later card.
+        flags.append("--expt-relaxed-constexpr")  # PyTorch's bfloat16 needs it below sm_80.
         return ["nvcc", *flags, *include_flags(), str(source), "-o", str(program)]
     if os.name == "nt":
         flags = ["/nologo", "/std:c++20", "/EHsc", "/Zc:preprocessor", "/Z7", "/DLLTM_EMULATED"]

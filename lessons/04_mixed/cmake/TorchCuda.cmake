@@ -88,6 +88,9 @@ endif()
 # Links `target` to PyTorch's CUDA streams, and to the CUDA runtime that PyTorch has loaded.
 function(use_cuda target)
   set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Shared)
+  # Below sm_80, PyTorch's bfloat16 calls a constexpr host function. Without this flag that is
+  # undefined behaviour, and the warning is hidden because the header is a system one.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_link_libraries(${target} PRIVATE CUDA::cudart)
   link_torch_libraries(${target} PRIVATE c10_cuda)
 endfunction()
