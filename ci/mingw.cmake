@@ -1,9 +1,8 @@
 # Cross-compiles for Windows with MinGW, and runs the programs under Wine.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
-# The "posix" compilers have std::thread.
-set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
-set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc)
+set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++)
 set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 # Static, so that Wine needs none of MinGW's own DLLs.
 set(CMAKE_EXE_LINKER_FLAGS_INIT -static)

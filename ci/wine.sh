@@ -5,9 +5,10 @@ set -eo pipefail
 cd "$(dirname "$0")/.."
 source ci/common.sh
 source ci/conda.sh
-debian_packages wine wine64 g++-mingw-w64-x86-64-posix googletest
+debian_packages wine wine64 googletest
 use_scratch wine
 use_environment cpu environment.yml # For CMake, Ninja and pytest.
+PATH=$(make_environment mingw ci/environment-mingw.yml)/bin:$PATH
 export CMAKE_GENERATOR=Ninja CMAKE_BUILD_TYPE=Release CMAKE_TOOLCHAIN_FILE=$PWD/ci/mingw.cmake
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_BUILD_PARALLEL_LEVEL=${MAX_JOBS:-$(nproc)}
 
@@ -20,7 +21,7 @@ wineserver --persistent=300 || true # Fails if it is running already.
 wineboot --init &>"$scratch/wineboot.log" || fail "$(cat "$scratch/wineboot.log")"
 
 step "extlab.cmd"
-x86_64-w64-mingw32-g++-posix -std=c++20 -static tests/windows/stand_in.cpp -o "$scratch/stand_in.exe"
+x86_64-w64-mingw32-g++ -std=c++20 -static tests/windows/stand_in.cpp -o "$scratch/stand_in.exe"
 EXTLAB_STAND_IN=$scratch/stand_in.exe pytest --quiet tests/windows
 
 step "GoogleTest, for Windows"

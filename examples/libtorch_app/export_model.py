@@ -24,7 +24,8 @@ class Model(nn.Module):
     def forward(self, input: Tensor) -> Tensor:
         zeros = input.new_zeros(input.size(1), S)
         _, h, _ = lltm_mixed.lltm(input, self.weights, self.bias, zeros, zeros)
-        return self.head(h)  # type: ignore[no-any-return]
+        prediction: Tensor = self.head(h)
+        return prediction
 
 
 def train(model: Model, input: Tensor, target: Tensor) -> Tensor:
