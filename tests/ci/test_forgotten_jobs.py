@@ -10,9 +10,9 @@ WORKFLOWS = "\n".join(
 
 
 def commands():
-    """What the workflows run, with the matrix written out."""
+    """What the workflows run, with the matrix written out and without a leading launcher."""
     matrix = re.findall(r"^ {10}- (\w+)$", WORKFLOWS, re.MULTILINE)
-    steps = re.findall(r"\brun: (.*)", WORKFLOWS)
+    steps = re.findall(r"\brun: (?:\./extlab --cuda run )?(.*)", WORKFLOWS)
     return {step.replace("${{ matrix.job }}", job) for step in steps for job in matrix}
 
 

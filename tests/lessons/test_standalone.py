@@ -25,6 +25,7 @@ def test_a_copied_lesson_installs_and_passes(lesson, tmp_path):
     shutil.copytree(original, copy, ignore=shutil.ignore_patterns("build", "__pycache__"))
     # The same relative paths and flags as the checkout's build, so that ccache can serve this one.
     environment = os.environ | {
+        "CXX": os.environ.get("CXX", "c++"),  # Or the build takes the one that Python names.
         "CCACHE_BASEDIR": str(tmp_path),
         "SKBUILD_BUILD_DIR": str(tmp_path / "build" / "alone"),
         "SKBUILD_CMAKE_DEFINE": "CMAKE_COMPILE_WARNING_AS_ERROR=ON",

@@ -31,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
     build.compile_targets(tree, "emulated_sequence" if extra else "all")
     pytest = [sys.executable, "-m", "pytest", *(["--lesson", lesson.number] if lesson else [])]
     workers = str(min(os.cpu_count() or 1, 4))
+    # Tests run side by side, where threads that spin as they wait would starve one another.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     status = subprocess.call([*pytest, *(extra or ["--numprocesses", workers])], cwd=root)
     if extra:
         return status
