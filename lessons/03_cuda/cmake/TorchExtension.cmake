@@ -62,6 +62,12 @@ if(NOT TARGET PyTorch::headers)
                              "$<$<PLATFORM_ID:Windows>:NOMINMAX;WIN32_LEAN_AND_MEAN>")
   # PyTorch's own headers then include the operators that they use, and not all of them.
   target_compile_definitions(PyTorch::headers INTERFACE AT_PER_OPERATOR_HEADERS)
+  # From version 18, Clang mangles some templates in another way than the GCC that built PyTorch.
+  if(LINUX AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang"
+     AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 18)
+    target_compile_options(PyTorch::headers INTERFACE
+                           "$<$<COMPILE_LANGUAGE:CXX>:-fclang-abi-compat=17>")
+  endif()
   if(MSVC)
     foreach(flag /permissive- /Zc:__cplusplus /Zc:preprocessor /bigobj /utf-8)
       target_compile_options(PyTorch::headers INTERFACE
