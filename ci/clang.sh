@@ -25,7 +25,8 @@ for package in lltm_cpp lltm_cuda lltm_mixed; do
 done
 
 step "The contract"
-pytest --quiet tests/contract
+# torch.compile builds its own kernels with $CXX, and in 2.10 cannot do so with conda's Clang.
+CXX=g++ pytest --quiet tests/contract
 
 step "The C++ tests"
 cmake --build --preset cpu
