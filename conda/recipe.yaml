@@ -9,12 +9,13 @@ source:
 build:
   number: 0
   script:
-    # On Windows, the compiler's package picks the Visual Studio generator.
+    # The environment comes with Make's generator, or on Windows with Visual Studio's.
     - if: win
       then:
         - set CMAKE_GENERATOR=Ninja
         - set CMAKE_GENERATOR_PLATFORM=
         - set CMAKE_GENERATOR_TOOLSET=
+      else: export CMAKE_GENERATOR=Ninja
     - python -m pip install --no-build-isolation --no-deps -v -C cmake.define.WITH_CUDA=OFF .
   python:
     entry_points:
