@@ -21,8 +21,8 @@ _TAKEN = {
     "is PyTorch's own under torch.ops": """
         aten prim prims c10 c10d c10d_functional coor debug_mode_ops debugprims export flex_lib fsdp
         higher_order import_module inductor inductor_prims load_library loaded_libraries mempool mkl
-        mkldnn mkldnn_prepacked onednn onnx onnx_symbolic profiler quantization quantized
-        quantized_decomposed rngprims sparse static_runtime streams symm_mem tr_c10d""",
+        mkldnn mkldnn_prepacked onednn onnx onnx_symbolic prepacked profiler quantization
+        quantized quantized_decomposed rngprims sparse static_runtime streams symm_mem tr_c10d""",
     "is reserved by CMake or by a compiler": """
         all clean help install test package package_source edit_cache rebuild_cache preinstall
         depend list_install_components debug optimized general m dl rt pthread linux unix i386 use
