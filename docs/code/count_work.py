@@ -26,6 +26,7 @@ def graph_nodes(node: torch.autograd.graph.Node | None) -> set[torch.autograd.gr
     return {node}.union(*(graph_nodes(earlier) for earlier, _ in node.next_functions))
 
 
+torch.set_num_threads(1)  # The profiler does not see what other threads do.
 print(f"{'':<15}{'forward':>9}{'backward':>10}{'graph nodes':>13}")
 for name, cell in [
     ("plain PyTorch", oracle.lltm_cell),

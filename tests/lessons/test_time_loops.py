@@ -99,6 +99,31 @@ def test_any_number_of_threads_shares_the_rows(threads):
         torch.set_num_threads(before)
 
 
+# Few rows and many inputs; then enough rows, for weights that fit in a cache and that do not.
+@pytest.mark.parametrize(
+    ("B", "I", "in_loop"), [(3, 500, False), (9, 500, True), (9, 1600, False), (33, 1600, True)]
+)
+def test_the_input_is_projected_ahead_of_the_loop_or_in_it(B, I, in_loop):
+    inputs, before = make_inputs(6, B, I, 29), torch.get_num_threads()
+    want = results(oracle.lltm, inputs)
+    torch.set_num_threads(2)
+    try:
+        assert (errors(results(lltm_mixed.lltm, inputs), want) <= 1e-12).all()
+        with torch.no_grad(), torch.profiler.profile() as record:
+            lltm_mixed.lltm(*inputs)
+    finally:
+        torch.set_num_threads(before)
+    if lltm_mixed.cpu_level() != "DEFAULT":  # On x86-64, that level has no product of its own.
+        assert any(event.name == "aten::mm" for event in record.events()) != in_loop
+
+
+@pytest.mark.parametrize(("B", "I"), [(0, 3), (9, 0)], ids=["no rows", "no inputs"])
+@LOOPS
+def test_an_empty_input(lltm, B, I):
+    inputs = make_inputs(6, B, I, 5)
+    torch.testing.assert_close(results(lltm, inputs), results(oracle.lltm, inputs))
+
+
 # The input is a view with stride 0, and the output is never touched past the first chunks, so the
 # call would take many minutes and yet needs no memory. The signal comes once it is under way.
 INTERRUPTED = """

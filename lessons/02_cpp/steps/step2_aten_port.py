@@ -51,6 +51,7 @@ def compare(cells: dict[str, Callable[..., Any]]) -> dict[str, int]:
     medians = [statistics.median(own) for own in zip(*rounds, strict=True)]
     # [/compare]
 
+    torch.set_num_threads(1)  # The profiler does not see what other threads do.
     tensors = {name: count_tensors(step) for name, step in steps.items()}
     for name, seconds in zip(steps, medians, strict=True):
         print(f"{name}: {tensors[name]} tensors allocated, {seconds * 1e6:.0f} us")

@@ -46,6 +46,7 @@ def train(sequence: Callable[..., Any], args: list[Tensor]) -> tuple[Tensor, ...
 
 
 def main() -> None:
+    torch.set_num_threads(1)  # The profiler does not see what other threads do.
     args = arguments(T=100, B=16, I=32, S=128, dtype=torch.float64)
     expected = train(plain_loop, args)
     sequences: dict[str, Callable[..., Any]] = {

@@ -1,7 +1,8 @@
 #include <torch/library.h>
 
+#include "cpu/backward_in_parts.h"
 #include "cpu/device.h"
-#include "cpu/tall_batch.h"
+#include "cpu/forward_in_parts.h"
 #include "operators.h"
 
 // [register]

@@ -18,7 +18,7 @@ constexpr Loops<T> make_loops() {
   Loops<T> loops{relu_range<T>, relu_backward_range<T>, forward_rows<T>, backward_rows<T>};
   // Our product needs real vector registers, and leaves the 16-bit types to ATen.
   if constexpr (sizeof(T) > 2 && at::vec::is_vec_specialized_for_v<T>) {
-    loops.add_product = add_product<T>;
+    loops.product = packed_product<T>;
     loops.panel_width = kPanelWidth<T>;
   }
   return loops;

@@ -13,7 +13,13 @@
 
 namespace lltm::cpu {
 
-/// The arguments of c += a · b.
+/// What a product does with its result.
+enum class Mode : unsigned char {
+  kAdd,  ///< c += a · b.
+  kSet,  ///< c = a · b, and c is not read.
+};
+
+/// The arguments of a product.
 template <class T>
 struct ProductArgs {
   int64_t rows;     ///< M.
@@ -21,7 +27,8 @@ struct ProductArgs {
   int64_t columns;  ///< N.
   const T* a;       ///< [M, K].
   const T* panels;  ///< b, [K, N], as [ceil(N / W), K, W] for the panel width W, padded with zeros.
-  T* c;             ///< [M, N], added to.
+  T* c;             ///< [M, N].
+  Mode mode;        ///< What becomes of c.
 };
 
 // [table]
@@ -36,9 +43,9 @@ struct Loops {
   void (*forward)(ForwardArgs<T> args, int64_t begin, int64_t end);
   /// backward_rows().
   void (*backward)(BackwardArgs<T> args, int64_t begin, int64_t end);
-  /// add_product(), or null where ATen's product is the better one.
-  void (*add_product)(ProductArgs<T> args) = nullptr;
-  /// The panel width that `add_product` expects.
+  /// packed_product(), or null where ATen's product is the better one.
+  void (*product)(ProductArgs<T> args) = nullptr;
+  /// The panel width that `product` expects.
   int64_t panel_width = 0;
 };
 

@@ -24,9 +24,9 @@ constexpr int kTileRows = 4, kTileVectors = 3;
 template <class T>
 constexpr int64_t kPanelWidth = int64_t{kTileVectors} * Vec<T>::size();
 
-/// Adds one tile to the result: `Rows` rows from `row`, and `width` columns from `column`.
+/// One tile of the result: `Rows` rows from `row`, and `width` columns from `column`.
 template <int Rows, int Vectors, class T>
-LLTM_FLATTEN void add_tile(const ProductArgs<T>& p, int64_t row, int64_t column, int width) {
+LLTM_FLATTEN void product_tile(const ProductArgs<T>& p, int64_t row, int64_t column, int width) {
   constexpr int kLanes = Vec<T>::size();
   const T* a = p.a + row * p.depth;
   const T* panel = p.panels + column * p.depth;
@@ -46,36 +46,37 @@ LLTM_FLATTEN void add_tile(const ProductArgs<T>& p, int64_t row, int64_t column,
     for (int j = 0; j < Vectors; ++j) {
       T* c = p.c + (row + i) * p.columns + column + j * kLanes;
       const int count = j < Vectors - 1 ? kLanes : width - j * kLanes;
-      store(c, load(c, count) + sums[i][j], count);
+      store(c, p.mode == Mode::kAdd ? load(c, count) + sums[i][j] : sums[i][j], count);
     }
   }
 }
 // [/tile]
 
-/// Adds the product with one panel, which stays in cache while all the rows pass.
+/// The product with one panel, which stays in cache while all the rows pass.
 template <int Vectors, class T>
-void add_panel(const ProductArgs<T>& p, int64_t column, int width) {
+void product_panel(const ProductArgs<T>& p, int64_t column, int width) {
   static_assert(kTileRows == 4);
   int64_t row = 0;
-  for (; row + 4 <= p.rows; row += 4) add_tile<4, Vectors>(p, row, column, width);
-  if (p.rows - row == 3) add_tile<3, Vectors>(p, row, column, width);
-  if (p.rows - row == 2) add_tile<2, Vectors>(p, row, column, width);
-  if (p.rows - row == 1) add_tile<1, Vectors>(p, row, column, width);
+  for (; row + 4 <= p.rows; row += 4) product_tile<4, Vectors>(p, row, column, width);
+  if (p.rows - row == 3) product_tile<3, Vectors>(p, row, column, width);
+  if (p.rows - row == 2) product_tile<2, Vectors>(p, row, column, width);
+  if (p.rows - row == 1) product_tile<1, Vectors>(p, row, column, width);
 }
 
-/// c += a · b. The last panel and the last rows get smaller tiles, so odd sizes waste little.
+/// The whole product. The last panel and the last rows get smaller tiles, so odd sizes waste
+/// little.
 template <class T>
-void add_product(ProductArgs<T> p) {
+void packed_product(ProductArgs<T> p) {
   static_assert(kTileVectors == 3);
   constexpr int kLanes = Vec<T>::size();
   for (int64_t column = 0; column < p.columns; column += kPanelWidth<T>) {
     const auto width = static_cast<int>(std::min(kPanelWidth<T>, p.columns - column));
     if (width > 2 * kLanes) {
-      add_panel<3>(p, column, width);
+      product_panel<3>(p, column, width);
     } else if (width > kLanes) {
-      add_panel<2>(p, column, width);
+      product_panel<2>(p, column, width);
     } else {
-      add_panel<1>(p, column, width);
+      product_panel<1>(p, column, width);
     }
   }
 }

@@ -1,41 +1,31 @@
 #include <functional>
 #include <string>
 
+#include "cpu/backward_in_parts.h"
 #include "cpu/device.h"
+#include "cpu/forward_in_parts.h"
 #include "cpu/levels.h"
 #include "cpu/packed.h"
-#include "cpu/tall_batch.h"
 #include "register_device.h"
 #include "sequence/stepwise.h"
 
 namespace lltm::cpu {
 namespace {
 
-// [choose]
-// The packed loops where they pay, and otherwise the ones that any device can use.
-struct TunedDevice : Device {
-  static std::function<void(const sequence::ForwardChunk&)> forward_loop(const Tensor& recurrent,
-                                                                         const Tensor& bias,
-                                                                         int64_t steps,
-                                                                         int64_t batch) {
-    if (!packing_pays(recurrent, steps, batch)) {
-      return sequence::StepwiseForward<Device>(recurrent, bias);
-    }
-    if (recurrent.scalar_type() == at::kFloat) return PackedForward<float>(recurrent, bias);
-    return PackedForward<double>(recurrent, bias);
-  }
-  // [/choose]
+// The packed loop where it pays, and otherwise the one that any device can use.
+template <class Chunk, template <class> class Packed, class Stepwise>
+std::function<void(const Chunk&)> choose(const Parameters& parameters, int64_t steps,
+                                         int64_t batch) {
+  if (!packing_pays(parameters, steps, batch)) return Stepwise(parameters);
+  if (parameters.bias.scalar_type() == at::kFloat) return Packed<float>(parameters, batch);
+  return Packed<double>(parameters, batch);
+}
 
-  static std::function<void(const sequence::BackwardChunk&)> backward_loop(const Tensor& recurrent,
-                                                                           const Tensor& bias,
-                                                                           int64_t steps,
-                                                                           int64_t batch) {
-    if (!packing_pays(recurrent, steps, batch)) {
-      return sequence::StepwiseBackward<Device>(recurrent, bias);
-    }
-    if (recurrent.scalar_type() == at::kFloat) return PackedBackward<float>(recurrent, bias);
-    return PackedBackward<double>(recurrent, bias);
-  }
+struct TunedDevice : Device {
+  static constexpr auto forward_loop =
+      choose<sequence::ForwardChunk, PackedForward, sequence::StepwiseForward<Device>>;
+  static constexpr auto backward_loop =
+      choose<sequence::BackwardChunk, PackedBackward, sequence::StepwiseBackward<Device>>;
 };
 
 TORCH_LIBRARY_IMPL(lltm_mixed, CPU, m) {

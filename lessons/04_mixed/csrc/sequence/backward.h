@@ -11,6 +11,7 @@
 #include "sequence/arguments.h"
 #include "sequence/chunk.h"
 #include "sequence/interrupt.h"
+#include "sequence/parameters.h"
 
 namespace lltm::sequence {
 
@@ -74,8 +75,8 @@ Tensors5 backward(const MaybeTensor& grad_output, const MaybeTensor& grad_h_n,
   Tensor grad_h = grad_h_n.value_or(Tensor());
   const Tensor grad_c = fill_with(at::empty(c.sizes(), options), grad_c_n.value_or(Tensor()));
 
-  const Tensor recurrent = weights.slice(1, 0, size);
-  const auto loop = Device::backward_loop(recurrent, bias.contiguous(), steps, batch);
+  const Parameters parameters(weights, bias);
+  const auto loop = Device::backward_loop(parameters, steps, batch);
   Interrupts interrupts;
   for (int64_t end = steps; end > 0; end -= length) {
     const int64_t n = std::min(length, end), first = end - n;
@@ -85,17 +86,14 @@ Tensors5 backward(const MaybeTensor& grad_output, const MaybeTensor& grad_h_n,
                               .grad_h = fill_with(scratch_h.narrow(0, 0, n), incoming),
                               .last_h_is_used = incoming.defined() || grad_h.defined(),
                               .grad_c = grad_c,
-                              .grad_gates = scratch_gates.narrow(0, 0, n)};
+                              .grad_gates = scratch_gates.narrow(0, 0, n),
+                              .grad_input = rows_of(grad_input, first, n)};
     if (grad_h.defined()) chunk.grad_h[n - 1].add_(grad_h);
     loop(chunk);
-    if (first > 0 || needed[kH]) grad_h = product(chunk.grad_gates[0], recurrent);
+    if (first > 0 || needed[kH]) grad_h = product(chunk.grad_gates[0], parameters.of_h);
 
-    // Nothing in the loop waits for these, so each is one large product.
+    // Nothing in the loop waits for these, so each takes in all the steps at once.
     const Tensor grad_gates = chunk.grad_gates.flatten(0, 1);  // [n B, 3S]
-    if (needed[kInput]) {
-      Tensor rows = grad_input.narrow(0, first, n).flatten(0, 1);
-      at::mm_out(rows, grad_gates, weights.slice(1, size));
-    }
     if (needed[kWeights]) {
       grad_weights.add(product(grad_gates.t(), joined_steps(input, h, output, first, n)));
     }

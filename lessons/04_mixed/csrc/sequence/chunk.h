@@ -20,8 +20,10 @@ constexpr int64_t chunk_length(int64_t steps, int64_t batch) {
 // [chunks]
 /// One chunk of the forward pass. Each step of each tensor is contiguous.
 struct ForwardChunk {
+  Tensor input;   ///< [n, B, I].
   Tensor h;       ///< [B, S]: the state before the chunk.
-  Tensor gates;   ///< [n, B, 3S]: comes with the input's share; the share of h is added.
+  Tensor gates;   ///< [n, B, 3S], written.
+  bool keep;      ///< False if the gates are only scratch memory, which nothing reads afterwards.
   Tensor cells;   ///< [n+1, B, S]: comes with the first. All may be one array, with stride 0.
   Tensor output;  ///< [n, B, S], written.
 };
@@ -34,6 +36,7 @@ struct BackwardChunk {
   bool last_h_is_used;  ///< False if nothing depends on the last step's h.
   Tensor grad_c;        ///< [B, S]: comes for the state after the chunk, leaves for that before.
   Tensor grad_gates;    ///< [n, B, 3S], written.
+  Tensor grad_input;    ///< [n, B, I], written unless it is undefined.
 };
 // [/chunks]
 

@@ -8,6 +8,7 @@
 #include "sequence/arguments.h"
 #include "sequence/chunk.h"
 #include "sequence/interrupt.h"
+#include "sequence/parameters.h"
 
 namespace lltm::sequence {
 
@@ -28,20 +29,17 @@ Tensors5 run_forward(const Tensor& input, const Tensor& weights, const Tensor& b
                             : at::empty({batch, size}, options).expand({steps + 1, batch, size});
   cells[0].copy_(c);
 
-  const Tensor input_weights = weights.slice(1, size).t();  // [I, 3S]
-  const auto loop =
-      Device::forward_loop(weights.slice(1, 0, size), bias.contiguous(), steps, batch);
+  const auto loop = Device::forward_loop(Parameters(weights, bias), steps, batch);
   Tensor last_h = h.contiguous();
   Interrupts interrupts;
   for (int64_t first = 0; first < steps; first += length) {
     const int64_t n = std::min(length, steps - first);
-    const ForwardChunk chunk{.h = last_h,
+    const ForwardChunk chunk{.input = input.narrow(0, first, n).contiguous(),
+                             .h = last_h,
                              .gates = gates.narrow(0, keep ? first : 0, n),
+                             .keep = keep,
                              .cells = cells.narrow(0, first, n + 1),
                              .output = output.narrow(0, first, n)};
-    // The input's share of the gates does not depend on the state: one product serves all steps.
-    Tensor projected = chunk.gates.flatten(0, 1);
-    at::mm_out(projected, input.narrow(0, first, n).flatten(0, 1), input_weights);
     loop(chunk);
     last_h = chunk.output[n - 1];
     interrupts.poll();

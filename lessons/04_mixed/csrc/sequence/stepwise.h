@@ -6,6 +6,7 @@
 
 #include "operators.h"
 #include "sequence/chunk.h"
+#include "sequence/parameters.h"
 
 namespace lltm::sequence {
 
@@ -14,23 +15,24 @@ namespace lltm::sequence {
 template <class Device>
 class StepwiseForward {
  public:
-  /// `recurrent` is the part of the weights that multiplies h, [3S, S]. `bias` is contiguous.
-  StepwiseForward(const Tensor& recurrent, Tensor bias)
-      : transposed_(recurrent.t()), bias_(std::move(bias)) {}
+  /// Serves every chunk of one sequence.
+  explicit StepwiseForward(Parameters parameters) : parameters_(std::move(parameters)) {}
 
   /// Runs the chunk's steps.
   void operator()(const ForwardChunk& chunk) const {
+    project(chunk, parameters_);
+    const Tensor transposed = parameters_.of_h.t();
     Tensor h = chunk.h, c = chunk.cells[0];
     for (int64_t t = 0; t < chunk.gates.size(0); ++t) {
-      const Tensor gates = chunk.gates[t].addmm_(h, transposed_);
+      const Tensor gates = chunk.gates[t].addmm_(h, transposed);
       const Tensor old_c = std::exchange(c, chunk.cells[t + 1]);
       h = chunk.output[t];
-      launch_forward<Device>(gates, bias_, old_c, h, c);
+      launch_forward<Device>(gates, parameters_.bias, old_c, h, c);
     }
   }
 
  private:
-  Tensor transposed_, bias_;
+  Parameters parameters_;
 };
 // [/stepwise]
 
@@ -38,9 +40,8 @@ class StepwiseForward {
 template <class Device>
 class StepwiseBackward {
  public:
-  /// As for StepwiseForward.
-  StepwiseBackward(Tensor recurrent, Tensor bias)
-      : recurrent_(std::move(recurrent)), bias_(std::move(bias)) {}
+  /// Serves every chunk of one sequence.
+  explicit StepwiseBackward(Parameters parameters) : parameters_(std::move(parameters)) {}
 
   /// Runs the chunk's steps, last first.
   void operator()(const BackwardChunk& chunk) const {
@@ -48,28 +49,27 @@ class StepwiseBackward {
     Tensor grad_h = chunk.last_h_is_used ? chunk.grad_h[last] : Tensor();
     for (int64_t t = last; t >= 0; --t) {
       const Tensor grad_gates = chunk.grad_gates[t];
-      launch_backward<Device>(chunk.gates[t], bias_, chunk.cells[t], grad_h, chunk.grad_c,
-                              grad_gates, chunk.grad_c);
-      if (t > 0) grad_h = chunk.grad_h[t - 1].addmm_(grad_gates, recurrent_);
+      launch_backward<Device>(chunk.gates[t], parameters_.bias, chunk.cells[t], grad_h,
+                              chunk.grad_c, grad_gates, chunk.grad_c);
+      if (t > 0) grad_h = chunk.grad_h[t - 1].addmm_(grad_gates, parameters_.of_h);
     }
+    project_backward(chunk, parameters_);
   }
 
  private:
-  Tensor recurrent_, bias_;
+  Parameters parameters_;
 };
 
 /// The time loops of a device that has no better ones. `Device` is as for operators.h.
 template <class Device>
 struct Stepwise : Device {
   /// What takes each chunk forward. The sizes are for a device that has a choice.
-  static auto forward_loop(const Tensor& recurrent, const Tensor& bias, int64_t /*steps*/,
-                           int64_t /*batch*/) {
-    return StepwiseForward<Device>(recurrent, bias);
+  static auto forward_loop(const Parameters& parameters, int64_t /*steps*/, int64_t /*batch*/) {
+    return StepwiseForward<Device>(parameters);
   }
   /// What takes each chunk backward.
-  static auto backward_loop(const Tensor& recurrent, const Tensor& bias, int64_t /*steps*/,
-                            int64_t /*batch*/) {
-    return StepwiseBackward<Device>(recurrent, bias);
+  static auto backward_loop(const Parameters& parameters, int64_t /*steps*/, int64_t /*batch*/) {
+    return StepwiseBackward<Device>(parameters);
   }
 };
 

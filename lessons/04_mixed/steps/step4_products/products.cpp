@@ -63,9 +63,9 @@ Product ours(const Tensor& h, const Tensor& weights) {
   const Tensor panels = padded.view({count, kWidth, depth}).transpose(1, 2).contiguous();
   const Tensor gates = at::zeros({rows, columns});
   return [=] {
-    lltm::cpu::add_product<float>({rows, depth, columns, h.const_data_ptr<float>(),
-                                   panels.const_data_ptr<float>(),
-                                   gates.mutable_data_ptr<float>()});
+    lltm::cpu::packed_product<float>({rows, depth, columns, h.const_data_ptr<float>(),
+                                      panels.const_data_ptr<float>(),
+                                      gates.mutable_data_ptr<float>(), lltm::cpu::Mode::kAdd});
     return gates;
   };
 }
