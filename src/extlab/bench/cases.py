@@ -9,9 +9,16 @@ WORKLOADS = ("relu", "cell", "sequence", "scaling", "bandwidth")
 MODES = ("training", "inference")
 DTYPES = ("float32", "float64", "float16", "bfloat16")
 
-# The odd sizes leave a tail in every vector loop.
+# The odd sizes leave a tail in every vector loop: a long one at S=31, a short one at S=35.
 SHAPES: dict[str, list[Shape]] = {
-    "cell": [(16, 32, 128), (1024, 16, 32), (64, 256, 512), (14, 32, 100), (1023, 17, 35)],
+    "cell": [
+        (16, 32, 128),
+        (1024, 16, 32),
+        (64, 256, 512),
+        (14, 32, 100),
+        (1023, 15, 31),
+        (1023, 17, 35),
+    ],
     "sequence": [(16, 32, 128), (1, 32, 128), (64, 256, 512), (14, 32, 100)],
     "scaling": [(16, 32, 128)],
     "bandwidth": [(65536, 16, 512)],  # Each (B, S) array is larger than a GPU's cache.
