@@ -1,4 +1,4 @@
-"""A large enough cell is cut into one part for each thread, which the contract's sizes rarely are."""
+"""A large cell is cut into one part for each thread, which the contract's sizes rarely are."""
 
 import pytest
 import torch

@@ -6,6 +6,7 @@
 /// own mathematical functions, or of speed.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -94,7 +95,7 @@ inline void check_limits(dim3 grid, dim3 threads, size_t shared_bytes) {
 template <class Body>
 void on_threads(unsigned count, const Body& body) {
   std::latch start(1);
-  bool all_exist = false;
+  std::atomic<bool> all_exist = false;  // Atomic for the reason that Rendezvous::meetings_ gives.
   std::vector<std::jthread> threads;
   try {
     for (unsigned i = 0; i < count; ++i) {

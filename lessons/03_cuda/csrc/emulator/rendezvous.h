@@ -2,6 +2,7 @@
 /// A barrier that notices when threads reach it from different places.
 #pragma once
 
+#include <atomic>
 #include <barrier>
 #include <functional>
 #include <string>
@@ -42,6 +43,7 @@ class Rendezvous {
   bool meet(unsigned thread, Site site) {
     sites_[thread - first_] = site;
     barrier_.arrive_and_wait();
+    (void)meetings_.load(std::memory_order_acquire);
     return disagreement_.empty();
   }
 
@@ -51,7 +53,10 @@ class Rendezvous {
  private:
   struct Compare {
     Rendezvous* self;
-    void operator()() const noexcept { self->compare(); }
+    void operator()() const noexcept {
+      self->compare();
+      self->meetings_.fetch_add(1, std::memory_order_release);
+    }
   };
 
   std::string where(size_t i) const {
@@ -74,6 +79,9 @@ class Rendezvous {
   std::string disagreement_;
   // Not a mutex: that would order the threads, and hide their races from ThreadSanitizer.
   std::barrier<Compare> barrier_;
+  // libstdc++ 16 waits inside its shared library, where ThreadSanitizer cannot look. This repeats
+  // in plain sight the order that the barrier already gives.
+  std::atomic<unsigned> meetings_ = 0;
 };
 
 }  // namespace emulator
