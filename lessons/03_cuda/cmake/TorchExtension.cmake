@@ -88,7 +88,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-set(OpenMP_RUNTIME_MSVC llvm)
+# On Windows, conda-forge's PyTorch uses LLVM's OpenMP. PyPI's uses Intel's, beside which LLVM's
+# aborts the process, so there MSVC keeps its own, as it does for torch.compile.
+if(NOT EXISTS "${TORCH_FOLDER}/lib/libiomp5md.dll")
+  set(OpenMP_RUNTIME_MSVC llvm)
+endif()
 # Error messages hold __FILE__: keep the build machine's folders out of the library.
 if(NOT MSVC)
   foreach(folder "${PROJECT_SOURCE_DIR}" "${TORCH_INCLUDE}")
