@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -39,27 +40,34 @@ def count_jobs() -> int:
     return max(1, jobs)
 
 
-def _cmake(tree: Path, *arguments: str | Path, **variables: str) -> None:
+def run_cmake(arguments: Sequence[str | Path], on_line: Callable[[str], None], **env: str) -> bool:
+    """Run CMake, handing over each line as it is printed. Return whether it succeeded."""
+    with subprocess.Popen(
+        ["cmake", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        env=os.environ | env,
+    ) as process:
+        for line in process.stdout or ():
+            on_line(line)
+    return process.returncode == 0
+
+
+def _cmake(tree: Path, *arguments: str | Path, **env: str) -> None:
     """Run CMake, copying its output to stderr and to the log."""
     log = tree / "build.log"
-    with (
-        log.open("w", encoding="utf-8") as file,
-        subprocess.Popen(
-            ["cmake", *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-            env=os.environ | variables,
-        ) as process,
-    ):
-        for line in process.stdout or ():
+    with log.open("w", encoding="utf-8") as file:
+
+        def copy(line: str) -> None:
             file.write(line)
             if not line.startswith(("ninja: no work to do", "-- Install", "-- Up-to-date")):
                 sys.stderr.write(line)
-    if process.returncode != 0:
-        raise BuildError(log)
+
+        if not run_cmake(arguments, copy, **env):
+            raise BuildError(log)
 
 
 def configure(root: Path, tree: Path, preset: str) -> None:

@@ -7,7 +7,6 @@ the compiler's command lines are those of the main build, and ccache knows every
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -83,20 +82,14 @@ class Stage:
 
     def _cmake(self, *arguments: str | Path) -> None:
         lines = []
-        with subprocess.Popen(
-            ["cmake", *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-            env=os.environ | {"CCACHE_BASEDIR": str(self.root), "NINJA_STATUS": "[%f/%t] "},
-        ) as process:
-            for line in process.stdout or ():
-                lines.append(self.translate(line.rstrip()))
-                if step := re.match(r"\[\d+/\d+\]", line):
-                    self.on_step(f"building {step[0]}")
-        if process.returncode != 0:
+
+        def keep(line: str) -> None:
+            lines.append(self.translate(line.rstrip()))
+            if step := re.match(r"\[\d+/\d+\]", line):
+                self.on_step(f"building {step[0]}")
+
+        env = {"CCACHE_BASEDIR": str(self.root), "NINJA_STATUS": "[%f/%t] "}
+        if not build.run_cmake(arguments, keep, **env):
             self.log.write_text("\n".join(lines) + "\n", encoding="utf-8")
             raise DoesNotBuild(f"{first_errors(lines)}\n(all of it: {files.short(self.log)})")
 
