@@ -17,6 +17,16 @@ def prepend(variable: str, folder: Path) -> None:
     os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
 
 
+def refuse_bad_demo(arguments: list[str]) -> None:
+    """Complain of the demo's arguments now, and not after the minutes of a first build."""
+    from extlab import cli
+    from extlab.commands import demo
+
+    args = cli.make_parser(["demo"]).parse_args(arguments)
+    if not args.text or args.text.is_file() or not args.text.exists():  # A pipe reads only once.
+        demo.choose_text(args)
+
+
 def launch(flavor: str, arguments: list[str]) -> None:
     """Build in ``build/<flavor>`` if the command needs that, and become the command."""
     if arguments[:1] == [f"--{flavor}"]:  # extlab.cmd has no safe way to drop an argument.
@@ -36,6 +46,8 @@ def launch(flavor: str, arguments: list[str]) -> None:
     if arguments and arguments[0] in NEEDS_LESSONS and arguments[1:2] not in (["-h"], ["--help"]):
         from extlab import build  # It needs filelock, which doctor and explain must do without.
 
+        if arguments[0] == "demo" and not (tree / "site").exists():
+            refuse_bad_demo(arguments)
         build.configure(root, tree, preset=flavor)
         build.compile_targets(tree, "lessons")
     become([sys.executable, "-P", "-m", "extlab", *arguments])

@@ -78,6 +78,19 @@ def test_a_path_that_cannot_work_is_refused_at_once(bare, tmp_path):
     assert "Move the checkout" in launch("demo", root=tmp_path / "a:b", env=bare).stderr
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [(["--text", "missing.txt"], "missing.txt"), (["--txet"], "--txet")]
+)
+def test_a_bad_demo_is_refused_before_the_first_build(bare, tmp_path, arguments, cause):
+    install(tmp_path, "micromamba")
+    copy = tmp_path / "checkout"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", "build", ".*_cache"))
+    result = launch("--cpu", "demo", *arguments, root=copy, env=bare, cwd=tmp_path)
+    assert result.returncode != 0
+    assert cause in result.stderr.splitlines()[-1]
+    assert not (copy / "build").exists()
+
+
 @pytest.mark.slow
 def test_a_checkout_with_spaces_builds_and_rebuilds_only_what_changed(tmp_path):
     if "EXTLAB_BUILD" not in os.environ:

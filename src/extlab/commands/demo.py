@@ -24,10 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace) -> int:
+def choose_text(args: argparse.Namespace) -> text.Text:
+    """The text that the arguments ask for."""
     if args.encoding and not args.text:
         raise UserError("--encoding describes a file: give --text FILE as well")
-    chosen = text.load(args.text, args.encoding) if args.text else text.default()
+    return text.load(args.text, args.encoding) if args.text else text.default()
+
+
+def run(args: argparse.Namespace) -> int:
+    chosen = choose_text(args)
 
     from extlab.demo import tour
 
