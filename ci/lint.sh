@@ -26,6 +26,7 @@ with_files "$tools/shellcheck" --external-sources
 
 step mypy
 ./extlab --cpu run mypy
+./extlab --cpu run mypy examples/paddle # Alone, as its scripts are named like lesson 02's.
 
 step clang-tidy
 ./extlab --cpu run python ci/tidy.py "$tools/clang-tidy"

@@ -11,13 +11,14 @@ from build_options import CSRC, CXX_FLAGS, NVCC_FLAGS, SOURCES
 # [load]
 def load() -> ModuleType:
     """The module, which is cached in ``PADDLE_EXTENSION_DIR``. A .cu source turns CUDA on."""
-    return cpp_extension.load(
+    module: ModuleType = cpp_extension.load(
         "lltm_paddle_jit",
         SOURCES,
         extra_cxx_cflags=CXX_FLAGS,
         extra_cuda_cflags=NVCC_FLAGS,
         extra_include_paths=[str(CSRC)],
     )
+    return module
 
 
 # [/load]
