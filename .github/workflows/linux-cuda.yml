@@ -25,3 +25,4 @@ jobs:
         with:
           init-shell: none
       - run: ci/cuda.sh
+      - run: ci/c_abi_cuda.sh
