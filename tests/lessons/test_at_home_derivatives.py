@@ -84,10 +84,13 @@ def test_vmap_over_inputs_is_one_call_with_a_larger_batch(device):
     # [/vmap]
 
     activities = [torch.profiler.ProfilerActivity.CPU]
-    with torch.profiler.profile(activities=activities) as profiler:
+    with torch.profiler.profile(activities=activities, record_shapes=True) as profiler:
         torch.vmap(lltm, in_dims)(inputs, weights, bias, h, c)
-    # A short sequence projects its inputs once. A loop over the mapped axis would do so four times.
-    assert [event.name for event in profiler.events()].count("aten::mm") == 1
+    calls = [event for event in profiler.events() if event.name == "lltm_mixed::lltm"]
+    batches = [call.input_shapes[0][1] for call in calls]
+    # Our own call, then the rule's. A loop over the mapped axis would keep the batch as it is.
+    assert batches[0] == input.size(1)
+    assert set(batches[1:]) == {4 * input.size(1)}
 
 
 @for_cell_and_sequence
