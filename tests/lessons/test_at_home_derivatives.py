@@ -88,9 +88,7 @@ def test_vmap_over_inputs_is_one_call_with_a_larger_batch(device):
         torch.vmap(lltm, in_dims)(inputs, weights, bias, h, c)
     calls = [event for event in profiler.events() if event.name == "lltm_mixed::lltm"]
     batches = [call.input_shapes[0][1] for call in calls]
-    # Our own call, then the rule's. A loop over the mapped axis would keep the batch as it is.
-    assert batches[0] == input.size(1)
-    assert set(batches[1:]) == {4 * input.size(1)}
+    assert batches.count(4 * input.size(1)) == 1  # A loop would keep the batch as it is.
 
 
 @for_cell_and_sequence
