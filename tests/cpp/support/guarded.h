@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <memory>
 #include <random>
-#include <vector>
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -24,10 +25,12 @@ class Guarded {
   explicit Guarded(int64_t count, int shift = 0)
       : begin_(kGuardBytes + shift * sizeof(T)),
         end_(begin_ + count * sizeof(T)),
-        bytes_(end_ + kGuardBytes, kGuard) {
-    std::fill(bytes_.data() + begin_, bytes_.data() + end_, 0xFF);
-    ASAN_POISON_MEMORY_REGION(bytes_.data(), begin_);
-    ASAN_POISON_MEMORY_REGION(bytes_.data() + end_, kGuardBytes);
+        bytes_(new unsigned char[end_ + kGuardBytes]) {
+    std::memset(bytes_.get(), kGuard, begin_);
+    std::memset(bytes_.get() + begin_, 0xFF, end_ - begin_);
+    std::memset(bytes_.get() + end_, kGuard, kGuardBytes);
+    ASAN_POISON_MEMORY_REGION(bytes_.get(), begin_);
+    ASAN_POISON_MEMORY_REGION(bytes_.get() + end_, kGuardBytes);
   }
 
   // Filled with numbers of unit scale.
@@ -40,13 +43,13 @@ class Guarded {
   Guarded& operator=(const Guarded&) = delete;
 
   ~Guarded() {
-    ASAN_UNPOISON_MEMORY_REGION(bytes_.data(), bytes_.size());
-    const auto intact = std::count(bytes_.data(), bytes_.data() + begin_, kGuard) +
-                        std::count(bytes_.data() + end_, bytes_.data() + bytes_.size(), kGuard);
+    ASAN_UNPOISON_MEMORY_REGION(bytes_.get(), end_ + kGuardBytes);
+    const auto intact = std::count(bytes_.get(), bytes_.get() + begin_, kGuard) +
+                        std::count(bytes_.get() + end_, bytes_.get() + end_ + kGuardBytes, kGuard);
     EXPECT_EQ(static_cast<size_t>(intact), begin_ + kGuardBytes) << "guard bytes were overwritten";
   }
 
-  T* data() { return reinterpret_cast<T*>(bytes_.data() + begin_); }
+  T* data() { return reinterpret_cast<T*>(bytes_.get() + begin_); }
   double operator[](int64_t i) { return static_cast<double>(data()[i]); }
 
  private:
@@ -54,5 +57,5 @@ class Guarded {
   static constexpr unsigned char kGuard = 0xA5;
 
   size_t begin_, end_;
-  std::vector<unsigned char> bytes_;
+  std::unique_ptr<unsigned char[]> bytes_;
 };
