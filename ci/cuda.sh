@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # All that can be known of the CUDA code without a GPU. It is compiled by nvcc 12.9 and 13.0, linked,
-# loaded and disassembled, and the contract runs under PyTorch 2.10, on the CPU and emulated.
+# loaded and disassembled, and each lesson passes its own test under PyTorch 2.10.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=ci/common.sh
@@ -13,7 +13,7 @@ step "nvcc 12.9 and PyTorch 2.10"
 ./extlab --cuda run python -c 'import lltm_cuda, lltm_mixed
 assert lltm_cuda.build_info()["cuda"] and lltm_mixed.build_info()["cuda"]
 print(lltm_mixed.build_info())'
-./extlab --cuda test tests/contract tests/lessons -m "not slow and not gpu" -q --numprocesses 2
+./extlab --cuda run pytest -q -m "not gpu" lessons/*/tests tests/lessons/test_cuda_machine_code.py
 for program in lessons/03_cuda/steps/step*.cu; do
   ./extlab --cuda run python lessons/03_cuda/steps/run.py --gpu --compile-only "$program"
 done

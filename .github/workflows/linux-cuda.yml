@@ -25,4 +25,5 @@ jobs:
         with:
           init-shell: none
       - run: ci/cuda.sh
+      - run: ci/cuda_contract.sh
       - run: ci/c_abi_cuda.sh
