@@ -31,11 +31,6 @@ inline Tensor contiguous_or_undefined(const MaybeTensor& tensor) {
   return tensor && tensor->defined() ? tensor->contiguous() : Tensor();
 }
 
-/// A range of a tensor's first dimension, or an undefined tensor if there is no tensor.
-inline Tensor rows_of(const MaybeTensor& tensor, int64_t first, int64_t count) {
-  return tensor && tensor->defined() ? tensor->narrow(0, first, count) : Tensor();
-}
-
 /// a · b in the dtype of `a`. Autocast would change that of a plain `at::mm`, even inside a kernel.
 inline Tensor product(const Tensor& a, const Tensor& b) {
   Tensor result = at::empty({a.size(0), b.size(1)}, a.options());

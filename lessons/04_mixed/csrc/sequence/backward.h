@@ -38,6 +38,11 @@ class Total {
   Tensor sum_;
 };
 
+/// A range of a tensor's first dimension, or an undefined tensor if there is no tensor.
+inline Tensor rows_of(const MaybeTensor& tensor, int64_t first, int64_t count) {
+  return tensor && tensor->defined() ? tensor->narrow(0, first, count) : Tensor();
+}
+
 /// Overwrites `target` with a gradient, or with zeros if there is none.
 inline Tensor fill_with(const Tensor& target, const Tensor& grad) {
   return grad.defined() ? target.copy_(grad) : target.zero_();
