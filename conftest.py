@@ -1,6 +1,19 @@
-"""Selects tests by lesson, and skips those that need a GPU where there is none."""
+"""Selects tests by lesson, and skips those that need a GPU where there is none.
+
+Also holds the fixtures that several folders of tests share.
+"""
 
 import pytest
+
+
+@pytest.fixture
+def set_threads():
+    """``torch.set_num_threads``, undone after the test."""
+    import torch
+
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
 
 
 def pytest_addoption(parser):

@@ -14,10 +14,9 @@ from extlab.lessons import LESSONS, find_lesson
 
 
 @pytest.fixture
-def demo(monkeypatch):
+def demo(monkeypatch, set_threads):
     """Runs the demo into a pipe that takes only ASCII, and returns the status and the output."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    set_threads(1)
     monkeypatch.setattr(tour, "LADDER_SECONDS", 0.001)
     monkeypatch.setitem(tour.LADDER.sizes, "T", 3)
 
@@ -28,8 +27,7 @@ def demo(monkeypatch):
             status = cli.main(["demo", *map(str, flags)])
         return status, pipe.buffer.getvalue().decode()
 
-    yield run
-    torch.set_num_threads(threads)
+    return run
 
 
 def test_it_learns_more_than_letter_counts(demo):

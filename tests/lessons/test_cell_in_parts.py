@@ -25,14 +25,12 @@ CUTS = {
 
 
 @pytest.fixture(params=CUTS)
-def inputs(request):
+def inputs(request, set_threads):
     threads, B, I, S = CUTS[request.param]
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
+    set_threads(threads)
     torch.manual_seed(0)
     weights = torch.randn(3 * S, S + I) / (S + I) ** 0.5
-    yield [torch.randn(B, I), weights, torch.randn(1, 3 * S), *torch.randn(2, B, S)]
-    torch.set_num_threads(before)
+    return [torch.randn(B, I), weights, torch.randn(1, 3 * S), *torch.randn(2, B, S)]
 
 
 def test_the_parts_pass_the_harness(package, inputs):

@@ -89,30 +89,24 @@ def test_16_bit_gradients_survive_many_chunks(lltm, dtype):
 
 
 @pytest.mark.parametrize("threads", [1, 3, 16])
-def test_any_number_of_threads_shares_the_rows(threads):
-    inputs, before = make_inputs(6, 13, 3, 29), torch.get_num_threads()
+def test_any_number_of_threads_shares_the_rows(threads, set_threads):
+    inputs = make_inputs(6, 13, 3, 29)
     want = results(oracle.lltm, inputs)
-    torch.set_num_threads(threads)
-    try:
-        assert (errors(results(lltm_mixed.lltm, inputs), want) <= 1e-12).all()
-    finally:
-        torch.set_num_threads(before)
+    set_threads(threads)
+    assert (errors(results(lltm_mixed.lltm, inputs), want) <= 1e-12).all()
 
 
 # Few rows and many inputs; then enough rows, for weights that fit in a cache and that do not.
 @pytest.mark.parametrize(
     ("B", "I", "in_loop"), [(3, 500, False), (9, 500, True), (9, 1600, False), (33, 1600, True)]
 )
-def test_the_input_is_projected_ahead_of_the_loop_or_in_it(B, I, in_loop):
-    inputs, before = make_inputs(6, B, I, 29), torch.get_num_threads()
+def test_the_input_is_projected_ahead_of_the_loop_or_in_it(B, I, in_loop, set_threads):
+    inputs = make_inputs(6, B, I, 29)
     want = results(oracle.lltm, inputs)
-    torch.set_num_threads(2)
-    try:
-        assert (errors(results(lltm_mixed.lltm, inputs), want) <= 1e-12).all()
-        with torch.no_grad(), torch.profiler.profile() as record:
-            lltm_mixed.lltm(*inputs)
-    finally:
-        torch.set_num_threads(before)
+    set_threads(2)
+    assert (errors(results(lltm_mixed.lltm, inputs), want) <= 1e-12).all()
+    with torch.no_grad(), torch.profiler.profile() as record:
+        lltm_mixed.lltm(*inputs)
     if lltm_mixed.cpu_level() != "DEFAULT":  # On x86-64, that level has no product of its own.
         assert any(event.name == "aten::mm" for event in record.events()) != in_loop
 
