@@ -1,5 +1,5 @@
-// Calls lesson 03's forward kernel, under the emulator, with a bias of S elements where it reads
-// 3S. The operator's checks would refuse this; a kernel cannot know.
+// Calls lesson 03's forward kernel, under the emulator, with a bias that is one element short.
+// The operator's checks would refuse this; a kernel cannot know.
 
 #include <cstdint>
 #include <vector>
@@ -9,7 +9,7 @@
 // [mistake]
 int main() {
   constexpr int64_t kBatch = 2, kSize = 5;
-  std::vector<float> gates(kBatch * 3 * kSize), bias(kSize);  // The bias should have 3 * kSize.
+  std::vector<float> gates(kBatch * 3 * kSize), bias(3 * kSize - 1);  // One too few.
   std::vector<float> c(kBatch * kSize), new_h(c.size()), new_c(c.size());
   lltm::emulated::Launchers<float>::forward(
       {kBatch, kSize, gates.data(), bias.data(), c.data(), new_h.data(), new_c.data()}, {});
